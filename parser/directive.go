@@ -1,0 +1,201 @@
+package parser
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"shout/parser/shellscan"
+	"shout/parser/suggest"
+)
+
+// Directive is a parsed "@name …" block. Ranges have lines counted from the block's first.
+type Directive struct {
+	*DirectiveSpec
+	// Key is the variable of @env, or the name that @def or @mock defines.
+	Key      string
+	KeyRange Range
+	// Value is the rest, with continuation lines joined.
+	Value string
+	// ValueLines are the parts of Value as they stand in the block.
+	ValueLines []CodeLine
+}
+
+// ValueRange returns the range from the value's start to its end.
+func (d Directive) ValueRange() Range {
+	first, last := d.ValueLines[0], d.ValueLines[len(d.ValueLines)-1]
+	return Range{first.Pos, Pos{last.Line, last.Col + len(last.Text)}}
+}
+
+// Directive parses a Setting block. ok is false if the directive is unknown or malformed.
+func (b *Block) Directive() (d Directive, ok bool) {
+	d, problems := parseDirective(b.Source)
+	return d, len(problems) == 0
+}
+
+// directiveOn returns the directive that line starts with, or nil.
+func directiveOn(line string) *DirectiveSpec {
+	if line == "" || line[0] != '@' {
+		return nil
+	}
+	name := firstField(line[1:])
+	for i := range Directives {
+		if Directives[i].Name == name {
+			return &Directives[i]
+		}
+	}
+	return nil
+}
+
+func firstField(text string) string {
+	if end := strings.IndexAny(text, blanks+"\u00a0"); end >= 0 {
+		return text[:end]
+	}
+	return text
+}
+
+// skipBlanks returns the column of the first character at or after col that is not blank.
+func skipBlanks(line string, col int) int {
+	return len(line) - len(strings.TrimLeft(line[col:], blanks+"\u00a0"))
+}
+
+// continued reports whether the directive goes on after line.
+func (d *DirectiveSpec) continued(line string) bool {
+	line = strings.TrimRight(line, blanks)
+	return d.form == definition && strings.HasSuffix(line, `\`) || d.form == shellLine && shellscan.Joins(line)
+}
+
+func parseDirective(source string) (Directive, []Problem) {
+	line, _ := cutLine(source)
+	line = strings.TrimRight(line, blanks)
+	d := Directive{DirectiveSpec: directiveOn(line)}
+	if d.DirectiveSpec == nil {
+		return d, []Problem{unknownDirective(line)}
+	}
+	err := d.readValue(source, d.readKey(line))
+	if err == nil {
+		err = d.check(d)
+	}
+	if err == nil {
+		return d, nil
+	}
+	return d, []Problem{{
+		Range: Span(0, 0, len(line)), Code: "bad-directive",
+		Message: fmt.Sprintf("@%s: %v; write %s", d.Name, err, d.Usage),
+		Fix:     d.repair(line),
+	}}
+}
+
+// readKey returns the column where the value starts.
+func (d *Directive) readKey(line string) int {
+	col := skipBlanks(line, 1+len(d.Name))
+	end := col
+	switch d.form {
+	case assignment:
+		if key, _, ok := strings.Cut(line[col:], "="); ok {
+			d.Key, end = key, col+len(key)+1
+		}
+	case definition:
+		d.Key = strings.TrimSuffix(firstField(line[col:]), `\`)
+		end = skipBlanks(line, col+len(d.Key))
+	default:
+	}
+	d.KeyRange = Span(0, col, col+len(d.Key))
+	return end
+}
+
+func (d *Directive) readValue(source string, col int) error {
+	var (
+		parts []string
+		open  bool
+	)
+	for n, line := range eachLine(source, 0) {
+		if isComment(line) {
+			continue
+		}
+		line = strings.TrimRight(line, blanks)
+		if open = d.continued(line); open {
+			line = line[:len(line)-1]
+		}
+		if n > 0 {
+			col = 0
+			if d.form == definition {
+				col = skipBlanks(line, 0)
+			}
+		}
+		col = min(col, len(line))
+		d.ValueLines = append(d.ValueLines, CodeLine{Pos{n, col}, line[col:]})
+		parts = append(parts, line[col:])
+	}
+	if d.form == definition {
+		d.Value = strings.Trim(strings.Join(parts, "\n"), "\n")
+	} else {
+		d.Value = strings.Join(parts, "")
+	}
+	if open {
+		return errors.New(`the final "\" has no line to continue on`)
+	}
+	return nil
+}
+
+// repair mends the two slips that have one reading: "@env A = 1" and "@timeout 30".
+func (d *Directive) repair(line string) *Fix {
+	if key := strings.TrimSpace(strings.TrimPrefix(d.Key, "export ")); d.form == assignment && shellscan.IsName(key) {
+		value := d.Value
+		if strings.HasSuffix(d.Key, " ") {
+			value = strings.TrimLeft(value, blanks)
+		}
+		return Replace("Change to "+key+"=…", Span(0, d.KeyRange.Start.Col, len(line)), key+"="+value)
+	}
+	if _, err := ParseTimeout(d.Value + "s"); d.Name == "timeout" && err == nil {
+		return Replace("Change to "+d.Value+"s", d.ValueRange(), d.Value+"s")
+	}
+	return nil
+}
+
+func unknownDirective(line string) Problem {
+	word := firstField(line)
+	names := make([]string, len(Directives))
+	for i, d := range Directives {
+		names[i] = "@" + d.Name
+	}
+	p := Problem{
+		Range: Span(0, 0, len(word)), Code: "unknown-directive",
+		Message: fmt.Sprintf("unknown directive %.40s%s", word, suggest.OneOf(word, names)),
+	}
+	if nearest, likely := suggest.Nearest(word, names); likely {
+		p.Fix = Replace("Change to "+nearest, p.Range, nearest)
+	}
+	return p
+}
+
+// ParseTimeout reads a duration such as "30s"; "0" means no timeout.
+func ParseTimeout(text string) (time.Duration, error) {
+	d, err := time.ParseDuration(text)
+	if err == nil && d >= 0 {
+		return d, nil
+	}
+	number := text[:len(text)-len(strings.TrimLeft(text, "0123456789."))]
+	if number == "" {
+		return 0, fmt.Errorf("%q is not a duration such as 500ms, 30s or 2m", text)
+	}
+	unit := "s"
+	if written := strings.ToLower(strings.TrimSpace(text[len(number):])); strings.HasPrefix(written, "ms") || strings.HasPrefix(written, "mil") {
+		unit = "ms"
+	} else if strings.HasPrefix(written, "m") || strings.HasPrefix(written, "h") {
+		unit = written[:1]
+	}
+	return 0, fmt.Errorf("%q is not a duration (did you mean %q?)", text, number+unit)
+}
+
+// ParseRow reads the value of @each as "NAME=value" strings.
+func ParseRow(text string) ([]string, error) {
+	words, err := shellscan.Fields(text)
+	for _, word := range words {
+		if name, _, ok := strings.Cut(word, "="); !ok || !shellscan.IsName(name) {
+			return nil, fmt.Errorf("%q is not NAME=value", word)
+		}
+	}
+	return words, err
+}

@@ -1,0 +1,76 @@
+package parser
+
+import (
+	"strconv"
+	"strings"
+)
+
+// blanks is what may pad a directive, a status or a lone "...".
+const blanks = " \t"
+
+// promptWidth returns the length of the mark and the space that start line, or 0.
+func promptWidth(line string, mark byte) int {
+	switch {
+	case len(line) < 2 || line[0] != mark:
+		return 0
+	case line[1] == ' ' || line[1] == '\t':
+		return 2
+	case strings.HasPrefix(line[1:], "\u00a0"):
+		return 1 + len("\u00a0")
+	}
+	return 0
+}
+
+func commandPrefix(line string) int { return promptWidth(line, '$') }
+
+func continuationPrefix(line string) int {
+	if line == ">" {
+		return 1
+	}
+	return promptWidth(line, '>')
+}
+
+func isComment(line string) bool { return line != "" && line[0] == '#' }
+
+// IsBlank reports whether line would be a separator at the end of an expectation.
+func IsBlank(line string) bool { return strings.TrimSpace(line) == "" }
+
+// IsCommand reports whether line starts a command.
+func IsCommand(line string) bool { return commandPrefix(line) > 0 }
+
+// IsContinuation reports whether line would continue an unfinished command.
+func IsContinuation(line string) bool { return continuationPrefix(line) > 0 }
+
+// IsStatus reports whether line would be the status at the end of an expectation.
+func IsStatus(line string) bool {
+	_, ok := status(line)
+	return ok
+}
+
+// IsReserved reports whether line is never expected output, wherever it stands.
+func IsReserved(line string) bool {
+	return isComment(line) || commandPrefix(line) > 0 || directiveOn(line) != nil
+}
+
+// heading returns the name and the depth of a heading; depth is 0 for any other line.
+func heading(line string) (name string, depth int) {
+	rest := strings.TrimLeft(line, "#")
+	depth, name = len(line)-len(rest), strings.TrimSpace(rest)
+	if depth < 2 || name == "" || strings.HasPrefix(rest, name) {
+		return "", 0
+	}
+	return name, depth
+}
+
+func status(line string) (Status, bool) {
+	inner, opened := strings.CutPrefix(line, "[")
+	if !opened {
+		return 0, false
+	}
+	inner, closed := strings.CutSuffix(strings.TrimRight(inner, blanks), "]")
+	if inner == "*" {
+		return AnyFailure, closed
+	}
+	n, err := strconv.ParseUint(inner, 10, 8)
+	return Status(n), closed && err == nil
+}

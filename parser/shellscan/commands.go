@@ -1,0 +1,268 @@
+package shellscan
+
+import "slices"
+
+// place is where the next word stands, which decides whether it can be a keyword.
+type place uint8
+
+const (
+	atCommand     place = iota // a command may start
+	afterOperator              // a command must follow, on this line or a later one
+	afterCompound              // just after "fi", "}", ")" or the like
+	inArguments
+	inPattern // among the patterns of a case
+)
+
+// commandList is the state of one list of commands.
+type commandList struct {
+	*scanner
+	place place
+	// awaited holds the keyword that each open compound command needs next,
+	// innermost last. "body" is the "do" of a for loop, for which "{" may stand.
+	awaited []string
+}
+
+// list reads commands through the ")" that closes a nested list, or else
+// through the first line that leaves nothing open.
+func (s *scanner) list(nested bool) {
+	defer s.nest()()
+	l := commandList{scanner: s}
+	for s.skipBlanks(); !s.done; s.skipBlanks() {
+		switch c := s.peek(0); {
+		case c == '#':
+			s.pos = len(s.line)
+		case c == '\n':
+			s.heredocBodies()
+			if !nested && len(l.awaited) == 0 && l.place != afterOperator {
+				return
+			}
+			s.advance()
+			if l.place == inArguments || l.place == afterCompound {
+				l.place = atCommand
+			}
+		case c == ')' && l.place != inPattern:
+			s.pos++
+			s.done = !nested || len(l.awaited) > 0
+			s.shape = Shape{}
+			return
+		default:
+			s.shape = Shape{}
+			l.token(c)
+		}
+	}
+}
+
+func (l *commandList) token(c byte) {
+	switch {
+	case l.place == inPattern:
+		l.pattern()
+	case !endsWord(c):
+		l.command()
+	case l.take(";;&", ";;", ";&", ";|"):
+		l.expect("esac", "esac", inPattern)
+	case l.flavor != POSIX && l.take("<(", ">("):
+		l.list(true)
+		l.place = inArguments
+	case l.take("<<<", "<&", "<>", ">&", ">|", ">>", "&>"):
+		l.redirect()
+	case l.take("<<"):
+		l.announceHeredoc()
+		l.place = inArguments
+	case l.take("<", ">"):
+		l.redirect()
+	case l.take("("):
+		l.parenthesis()
+	case l.place <= afterOperator && l.flavor != Zsh:
+		l.done = true // an operator with no command before it
+	case l.take("&&", "||", "|&", "|"):
+		l.place = afterOperator
+	case l.take(";"):
+		l.place = atCommand
+	default:
+		_ = l.flavor == Zsh && l.take("&!", "&|") || l.take("&")
+		l.place, l.shape.Background = atCommand, true
+	}
+}
+
+func (l *commandList) redirect() {
+	l.skipBlanks()
+	if l.peek(0) == '\n' {
+		l.done = true
+	}
+	l.word()
+	l.place = inArguments
+}
+
+func (l *commandList) pattern() {
+	switch {
+	case l.take(")"):
+		l.place = atCommand
+	case endsWord(l.peek(0)):
+		l.pos++
+	case l.word() == "esac" && l.peek(0) != '|':
+		l.expect("esac", "", afterCompound)
+	}
+}
+
+// parenthesis reads what follows a "(" that starts a token.
+func (l *commandList) parenthesis() {
+	arithmetic := l.peek(0) == '('
+	l.skipBlanks()
+	switch {
+	case l.take(")"):
+		l.place = afterOperator // a function's body follows
+	case l.place == inArguments:
+		l.done = l.done || l.flavor != Zsh
+		l.until(')', false)
+	case arithmetic:
+		l.until(')', false)
+		l.place = afterCompound
+	default:
+		l.list(true)
+		l.place = afterCompound
+	}
+}
+
+func (l *commandList) innermost() string {
+	if len(l.awaited) == 0 {
+		return ""
+	}
+	return l.awaited[len(l.awaited)-1]
+}
+
+func (l *commandList) open(awaited string, next place) {
+	l.awaited, l.place = append(l.awaited, awaited), next
+}
+
+// expect moves the innermost compound command on from awaiting one keyword to
+// awaiting another, or closes it when there is none.
+func (l *commandList) expect(from, to string, next place) {
+	if l.innermost() != from {
+		l.done = true
+		return
+	}
+	l.awaited, l.place = l.awaited[:len(l.awaited)-1], next
+	if to != "" {
+		l.open(to, next)
+	}
+}
+
+// command reads a word and acts on it if it is a keyword where it stands.
+func (l *commandList) command() {
+	word := "{"
+	if l.flavor != Zsh || l.place == inArguments || !l.take("{") {
+		word = l.word()
+	}
+	if l.place == inArguments && (word != "}" || l.flavor != Zsh) {
+		return
+	}
+	// The short forms of zsh, and bash's "for …; { …; }", have no "then" or "do".
+	head := l.innermost()
+	if word != "do" && word != "then" && (head == "body" || l.place == afterCompound && (head == "do" || head == "then")) {
+		l.expect(head, "", atCommand)
+	}
+	if !l.keyword(word) && !l.extendedKeyword(word) {
+		l.place = inArguments
+	}
+}
+
+func (l *commandList) keyword(word string) bool {
+	switch word {
+	case "if":
+		l.open("then", atCommand)
+	case "then":
+		l.expect("then", "fi", atCommand)
+	case "elif", "else":
+		if l.flavor == Zsh && l.innermost() != "fi" {
+			l.shortBranch(word)
+		} else if word == "elif" {
+			l.expect("fi", "then", atCommand)
+		} else {
+			l.expect("fi", "fi", atCommand)
+		}
+	case "while", "until":
+		l.open("do", atCommand)
+	case "for":
+		l.loopHead()
+	case "do":
+		if !slices.Contains([]string{"do", "body"}, l.innermost()) {
+			l.done = true
+		}
+		l.expect(l.innermost(), "done", atCommand)
+	case "case":
+		l.skipBlanks()
+		l.word()
+		l.open("esac", inPattern) // "in" passes for a pattern
+	case "{":
+		l.open("}", atCommand)
+	case "fi", "done", "esac", "}":
+		l.expect(word, "", afterCompound)
+	case "!":
+		l.place = atCommand
+	default:
+		return false
+	}
+	return true
+}
+
+// shortBranch continues zsh's "if (…) {…} elif (…) {…} else {…}".
+func (l *commandList) shortBranch(word string) {
+	if word == "elif" {
+		l.open("then", atCommand)
+	} else {
+		l.place = afterOperator
+	}
+}
+
+func (l *commandList) extendedKeyword(word string) bool {
+	switch zsh := l.flavor == Zsh; {
+	case l.flavor == POSIX:
+		return false
+	case word == "[[":
+		l.condition()
+	case word == "select", zsh && word == "repeat":
+		l.loopHead()
+	case word == "function":
+		if l.skipBlanks(); l.peek(0) != '{' {
+			l.word()
+		}
+		l.place = afterOperator
+	case word == "time", word == "coproc":
+		l.place = atCommand
+	case zsh && word == "always" && l.place == afterCompound:
+		l.place = afterOperator
+	case zsh && word == "foreach":
+		l.open("end", inArguments)
+	case zsh && word == "end":
+		l.expect("end", "", afterCompound)
+	default:
+		return false
+	}
+	return true
+}
+
+// loopHead reads what stands between "for" and its body.
+func (l *commandList) loopHead() {
+	l.open("body", afterCompound)
+	l.skipBlanks()
+	l.word()
+	l.skipBlanks()
+	switch {
+	case l.take("("):
+		l.until(')', false)
+	case l.peek(0) == 'i' && l.peek(1) == 'n' && endsWord(l.peek(2)):
+		l.place = inArguments
+	}
+}
+
+// condition reads the rest of "[[ … ]]".
+func (l *commandList) condition() {
+	for !l.done {
+		if endsWord(l.peek(0)) {
+			l.advance()
+		} else if l.word() == "]]" {
+			break
+		}
+	}
+	l.place = afterCompound
+}

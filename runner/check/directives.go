@@ -1,0 +1,135 @@
+package check
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"shout/parser"
+	"shout/parser/shellscan"
+	"shout/parser/suggest"
+	"shout/runner/plan"
+	"shout/runner/shell"
+)
+
+func (c *Checker) checkDirective(d parser.Directive) []suspect {
+	var found []suspect
+	switch d.Name {
+	case "env":
+		found = checkEnv(d)
+	case "def":
+		found = []suspect{{
+			Problem: parser.Problem{
+				Range: d.KeyRange, Severity: parser.Hint, Code: "unused-macro", Message: "no command uses the macro " + d.Key,
+				Fix: removal("Remove the macro", d),
+			},
+			excused: func(*parser.Block) bool { return c.File.Syntax == parser.Setup || c.usesMacro(d.Key) },
+		}}
+	}
+	if d.HoldsShell() {
+		found = append(found, c.checkDirectiveCode(d)...)
+	}
+	return found
+}
+
+func removal(title string, d parser.Directive) *parser.Fix {
+	return parser.Replace(title, parser.Range{End: parser.Pos{Line: d.ValueRange().End.Line + 1}}, "")
+}
+
+func checkEnv(d parser.Directive) []suspect {
+	hint := func(r parser.Range, code, message string, fix *parser.Fix) []suspect {
+		return []suspect{{Problem: parser.Problem{Range: r, Severity: parser.Hint, Code: code, Message: message, Fix: fix}}}
+	}
+	value, r := d.Value, d.ValueRange()
+	if n := len(value); n >= 2 && (value[0] == '"' || value[0] == '\'') && strings.IndexByte(value[1:], value[0]) == n-2 {
+		return hint(r, "env-quotes", "the value is literal, so these quotes are part of it", parser.Replace("Remove the quotes", r, value[1:n-1]))
+	}
+	for at := range len(value) {
+		rest, _ := strings.CutPrefix(value[at+1:], "{")
+		if n := shellscan.NameLength(rest); value[at] == '$' && n > 0 {
+			end := len(value) - len(strings.TrimPrefix(rest[n:], "}"))
+			message := fmt.Sprintf("the value is literal, so %s is not expanded; export the variable in a setup file if it should be", value[at:end])
+			return hint(parser.Span(0, r.Start.Col+at, r.Start.Col+end), "env-expansion", message, nil)
+		}
+	}
+	return nil
+}
+
+func (c *Checker) usesMacro(name string) bool {
+	if c.firstWords[name] > 0 {
+		return true
+	}
+	for _, d := range c.Header.Definitions {
+		if start, end := shellscan.FirstWord(d.Value); d.Key == "" && d.HoldsShell() && d.Value[start:end] == name {
+			return true
+		}
+	}
+	return slices.ContainsFunc(c.Header.Setups, func(setup plan.Setup) bool {
+		for i := 0; setup.File != nil && i < setup.File.Len(); i++ {
+			if b := setup.File.Block(i); b.Kind == parser.Command && firstWord(b) == name {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// duplicates finds the directives of this file that repeat one above them.
+func (c *Checker) duplicates() []parser.Problem {
+	var problems []parser.Problem
+	earlier := map[string]plan.Definition{}
+	for _, d := range plan.Directives(c.Path, c.File, -1) {
+		identity, effect := "@"+d.Name+" "+d.Key, "this one wins"
+		switch d.Name {
+		case "teardown", "require":
+			continue
+		case "setup", "each":
+			identity, effect = identity+d.Value, "it runs twice"
+		}
+		if first, seen := earlier[identity]; seen {
+			message := fmt.Sprintf("%s is also on line %d; %s", strings.TrimSpace(identity), first.Line+1, effect)
+			p, removed := d.Problem(parser.Warning, "duplicate", message), first.Problem(parser.Warning, "", "")
+			p.Related = &parser.Location{Path: c.Path, Range: removed.Range}
+			removed.Fix = removal(fmt.Sprintf("Remove line %d", first.Line+1), first.Directive)
+			p.Fix = removed.Shift(first.Line).Fix
+			problems = append(problems, p)
+		}
+		earlier[identity] = d
+	}
+	return problems
+}
+
+func (c *Checker) missingShell() []parser.Problem {
+	_, err := c.Header.Shell.Find(c.SearchPath() + ":" + os.Getenv("PATH"))
+	if _, mayBeSkipped := c.Header.Last("require", ""); err == nil || mayBeSkipped {
+		return nil
+	}
+	d, ok := c.Header.Last("shell", "")
+	if !ok && c.File.Syntax == parser.Setup {
+		return nil // the transcript that chose the shell gets the error
+	} else if !ok {
+		return []parser.Problem{{Range: parser.Span(0, 0, len(c.File.Line(0))), Code: "missing-shell", Message: err.Error()}}
+	}
+	p := c.Header.Blame(d, "missing-shell", err.Error())
+	if nearest, likely := suggest.Nearest(d.Value, shell.Names()); likely && nearest != d.Value && d.Via < 0 {
+		p.Fix = parser.Replace("Change to "+nearest, p.Range, nearest)
+	}
+	return []parser.Problem{p}
+}
+
+// useBash is the fix for a bashism.
+func (c *Checker) useBash() *parser.Fix {
+	const title = "Use @shell bash"
+	if d, ok := c.Header.Last("shell", ""); ok && d.Via < 0 {
+		return parser.Replace(title, d.ValueRange().Shift(d.Line), "bash")
+	}
+	if c.File.Syntax == parser.Cram {
+		return nil
+	}
+	newline := "\n"
+	if strings.Contains(c.File.Block(0).Source, "\r\n") {
+		newline = "\r\n"
+	}
+	return parser.Replace(title, parser.Range{}, "@shell bash"+newline)
+}

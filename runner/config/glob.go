@@ -1,0 +1,47 @@
+package config
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Glob is a pattern for further files to discover.
+type Glob struct {
+	Pattern string
+	// Dir is where a pattern with a slash starts.
+	Dir string
+	// FromOption is set for a pattern given on the command line.
+	FromOption bool
+}
+
+func newGlob(pattern, dir string) (Glob, error) {
+	if pattern != "" && doublestar.ValidatePattern(pattern) {
+		return Glob{Pattern: pattern, Dir: dir}, nil
+	}
+	for _, closer := range []string{"]", "}"} {
+		if doublestar.ValidatePattern(pattern+closer) && pattern != "" {
+			return Glob{}, fmt.Errorf("%q is not a valid glob; did you mean %q?", pattern, pattern+closer)
+		}
+	}
+	return Glob{}, fmt.Errorf("%q is not a valid glob such as \"*.t\" or \"tests/*.sh\"", pattern)
+}
+
+// Subject returns the part of an absolute path that the pattern is about.
+func (g Glob) Subject(path string) string {
+	switch {
+	case !strings.Contains(g.Pattern, "/"):
+		return filepath.Base(path)
+	case filepath.IsAbs(g.Pattern):
+		return path
+	}
+	relative, _ := filepath.Rel(g.Dir, path) // cannot fail: both are absolute
+	return relative
+}
+
+// Match reports whether the file at an absolute path is included.
+func (g Glob) Match(path string) bool {
+	return doublestar.MatchUnvalidated(filepath.Clean(g.Pattern), g.Subject(path))
+}

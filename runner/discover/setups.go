@@ -1,0 +1,129 @@
+package discover
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"shout/parser"
+	"shout/runner/plan"
+	"shout/runner/shell"
+	"shout/runner/source"
+)
+
+// Uses is what one transcript says about setup files.
+type Uses struct {
+	// Setups are the real paths of the files that it names.
+	Setups []string
+	// Shell is the one that it runs them in, if it chooses.
+	Shell *shell.Command
+}
+
+// UsesOf returns what a parsed transcript says about setup files.
+func UsesOf(path string, file *parser.File) Uses {
+	var uses Uses
+	for _, d := range plan.Directives(path, file, -1) {
+		switch d.Name {
+		case "setup":
+			uses.Setups = append(uses.Setups, source.Real(d.SetupPath()))
+		case "shell":
+			if command, err := shell.ParseCommand(d.Value, filepath.Dir(path)); err == nil {
+				uses.Shell = &command
+			}
+		}
+	}
+	return uses
+}
+
+// ReadUses is UsesOf for a file. One that cannot be read uses nothing.
+func ReadUses(path string, files *source.Files) Uses {
+	text, _ := files.Read(path)
+	if !strings.Contains(text.Body, "@setup") {
+		return Uses{}
+	}
+	// Directives end at the first command.
+	header, _, _ := strings.Cut(text.Body, "\n$ ")
+	return UsesOf(path, parser.Parse(header, parser.Options{}))
+}
+
+// Setups returns, by real path, the files that another of the targets names in
+// @setup, and what the first such target says.
+func Setups(targets []Target, files *source.Files) map[string]Uses {
+	if len(targets) < 2 {
+		return nil
+	}
+	var order []string
+	uses, named := map[string]Uses{}, map[string]Uses{}
+	for _, t := range targets {
+		if t.Kind != plan.Transcript {
+			continue
+		}
+		if u := ReadUses(t.Path, files); len(u.Setups) > 0 {
+			path := source.Real(t.Path)
+			uses[path], order = u, append(order, path)
+		}
+	}
+	for _, path := range slices.Backward(order) {
+		for _, setup := range uses[path].Setups {
+			named[setup] = uses[path]
+		}
+	}
+
+	// Files that only name each other would all vanish. They stay, to fail.
+	reached := map[string]bool{}
+	var reach func(path string)
+	reach = func(path string) {
+		if !reached[path] {
+			reached[path] = true
+			for _, setup := range uses[path].Setups {
+				reach(setup)
+			}
+		}
+	}
+	for _, path := range order {
+		if _, isSetup := named[path]; !isSetup {
+			reach(path)
+		}
+	}
+	for _, path := range order {
+		if !reached[path] {
+			delete(named, path)
+		}
+	}
+	return named
+}
+
+// Tests returns the targets that are not setup files.
+func Tests(targets []Target, files *source.Files) []Target {
+	setups := Setups(targets, files)
+	if len(setups) == 0 {
+		return targets
+	}
+	return slices.DeleteFunc(slices.Clone(targets), func(t Target) bool {
+		_, isSetup := setups[source.Real(t.Path)]
+		return isSetup
+	})
+}
+
+// WithNeighbours returns the targets and the other transcripts in their directories.
+func WithNeighbours(targets []Target) []Target {
+	all, seen := slices.Clone(targets), map[string]bool{}
+	for _, t := range targets {
+		seen[t.Path] = true
+	}
+	for _, t := range targets {
+		dir := filepath.Dir(t.Path)
+		if seen[dir] {
+			continue
+		}
+		seen[dir] = true
+		entries, _ := os.ReadDir(dir) // without them, only less is known
+		for _, entry := range entries {
+			if path := filepath.Join(dir, entry.Name()); !seen[path] && plan.KindOf(path) == plan.Transcript {
+				all = append(all, Target{Path: path, Kind: plan.Transcript, Line: -1})
+			}
+		}
+	}
+	return all
+}

@@ -1,0 +1,122 @@
+// Package event is the stream that a run produces. Every report format and the
+// server consume it, and nothing else.
+package event
+
+import (
+	"time"
+
+	"shout/parser"
+	"shout/runner/match"
+	"shout/runner/plan"
+)
+
+// Event is one of the types in this package. Those of one file come in order,
+// from FileStart to FileEnd; in a parallel run, files interleave.
+type Event interface{ event() }
+
+// File is a file of the run.
+type File struct {
+	// Index is the file's place in the order of the run.
+	Index int
+	// Path is absolute, and Name is how reports show it.
+	Path, Name string
+}
+
+// FileStart comes when a file's turn does.
+type FileStart struct{ File *File }
+
+// CommandStart comes just before a command is given to the shell.
+type CommandStart struct {
+	File *File
+	Row  string
+	Step *plan.Step
+}
+
+// Verdict is how a test ended.
+type Verdict uint8
+
+// The verdicts, in the order that a summary lists them.
+const (
+	Passed Verdict = iota
+	Updated
+	Failed
+	NotRun
+	Skipped
+	// Verdicts is how many there are.
+	Verdicts
+)
+
+func (v Verdict) String() string {
+	return [...]string{"passed", "updated", "failed", "not run", "skipped"}[v]
+}
+
+// Fails reports whether the verdict makes the run fail.
+func (v Verdict) Fails() bool { return v == Failed || v == NotRun }
+
+// Result is the verdict on one command, or on a file whose commands never began.
+type Result struct {
+	File *File
+	// Row is the @each line as written, if there is one.
+	Row     string
+	Verdict Verdict
+	// Step is the command, which for a whole file is the setup command or
+	// @require at fault, and may be nil.
+	Step      *plan.Step
+	WholeFile bool
+	// Reason explains all that a comparison does not: a timeout, a skip, a refusal.
+	Reason string
+	// Problems are the errors that kept the file from running.
+	Problems []parser.Problem
+
+	// Output is what the command printed, as far as it got.
+	Output   string
+	Duration time.Duration
+	// Comparison is set if the command ran to an exit status.
+	Comparison *match.Comparison
+}
+
+// Warning is trouble that changes no verdict. Any of File, Step and Output may be empty.
+type Warning struct {
+	File    *File
+	Row     string
+	Step    *plan.Step
+	Message string
+	Output  string
+}
+
+// Background is what processes printed outside their commands. It comes only after a failure.
+type Background struct {
+	File   *File
+	Row    string
+	Output string
+}
+
+// FileEnd comes when a file's processes have all ended.
+type FileEnd struct {
+	File     *File
+	Duration time.Duration
+	// Rewritten is set if an update changed the file.
+	Rewritten bool
+	// Kept lists the directories that were not removed, on request.
+	Kept []string
+}
+
+// Summary is the last event.
+type Summary struct {
+	Counts   [Verdicts]int
+	Duration time.Duration
+	// Unstarted counts the files left out after an interrupt, or after a failure under fail-fast.
+	Unstarted   int
+	Interrupted bool
+}
+
+// Fails reports whether any result fails the run.
+func (s *Summary) Fails() bool { return s.Counts[Failed]+s.Counts[NotRun] > 0 }
+
+func (*FileStart) event()    {}
+func (*CommandStart) event() {}
+func (*Result) event()       {}
+func (*Warning) event()      {}
+func (*Background) event()   {}
+func (*FileEnd) event()      {}
+func (*Summary) event()      {}

@@ -1,0 +1,62 @@
+package plan
+
+import (
+	"os"
+	"path/filepath"
+
+	"shout/parser"
+	"shout/runner/match"
+	"shout/runner/sandbox"
+	"shout/runner/shell"
+)
+
+// CramShell is the shell of a cram file when none is chosen.
+var CramShell = shell.Command{Args: []string{"/bin/sh"}, Dialect: shell.Dialects[0]}
+
+func readCram(p *Plan, r request) []parser.Problem {
+	var err error
+	if p.Text, err = r.files.Read(r.path); err != nil {
+		return []parser.Problem{Unreadable(err)}
+	}
+	p.File = parser.Parse(p.Text.Body, parser.Options{Syntax: parser.Cram})
+	if problems := Errors(p.File.Problems()); len(problems) > 0 {
+		return problems
+	}
+	p.Steps = steps(r.path, p.File, -1, func(code string) string { return code })
+	p.Notation = func(map[string]string, string) match.Notation { return match.Cram{} }
+	p.SkipStatus = 80
+	if r.settings.Timeout == nil {
+		p.Timeout = 0
+	}
+	p.Shell = CramShell
+	if r.settings.Shell != nil {
+		// cram starts the shell by its full path, which shows in the shell's messages.
+		p.Shell = *r.settings.Shell
+		if program, err := p.Shell.Find(os.Getenv("PATH")); err == nil {
+			p.Shell.Args = append([]string{program}, p.Shell.Args[1:]...)
+		}
+	}
+
+	// When the shell exits early, cram misses nothing only if the next command is the file's last line.
+	optional := -1
+	if last := p.File.Len() - 1; last >= 0 && p.File.Block(last).Kind == parser.Command {
+		optional = len(p.Steps) - 1
+	}
+	p.Start = shell.Stream(optional)
+	p.Layout = cramLayout(r.path, p.Shell.Args[0])
+	return nil
+}
+
+func cramLayout(path, program string) sandbox.Layout {
+	return func(root string) sandbox.Furnishing {
+		dir, tmp := filepath.Join(root, filepath.Base(path)), filepath.Join(root, "tmp")
+		return sandbox.Furnishing{
+			Dir: dir, Subdirs: []string{dir, tmp},
+			Env: []string{
+				"TESTDIR=" + filepath.Dir(path), "TESTFILE=" + filepath.Base(path), "TESTSHELL=" + program,
+				"CRAMTMP=" + root, "TMPDIR=" + tmp, "TEMP=" + tmp, "TMP=" + tmp,
+				"LANG=C", "LC_ALL=C", "LANGUAGE=C", "TZ=GMT", "CDPATH=", "COLUMNS=80", "GREP_OPTIONS=",
+			},
+		}
+	}
+}

@@ -1,0 +1,68 @@
+package runner
+
+import (
+	"context"
+	"slices"
+
+	"shout/parser"
+	"shout/runner/event"
+	"shout/runner/match"
+	"shout/runner/plan"
+	"shout/runner/source"
+	"shout/runner/update"
+)
+
+// update rewrites the file from the held results, and turns the failures that it mends into updates.
+func (j *job) update(ctx context.Context) {
+	byStep := map[*plan.Step][]*event.Result{}
+	skipped := 0
+	for _, e := range j.held {
+		if r, ok := e.(*event.Result); ok && r.Verdict == event.Skipped {
+			skipped++
+		} else if ok && r.Comparison != nil && !r.WholeFile {
+			byStep[r.Step] = append(byStep[r.Step], r)
+		}
+	}
+	var (
+		edits  []parser.Edit
+		mended []*event.Result
+	)
+	for i := range j.steps {
+		results := byStep[&j.steps[i]]
+		failures := slices.DeleteFunc(slices.Clone(results), func(r *event.Result) bool { return r.Verdict != event.Failed })
+		if len(failures) == 0 {
+			continue
+		}
+		runs := make([]*match.Comparison, len(results))
+		for i, r := range results {
+			runs[i] = r.Comparison
+		}
+		stepEdits, err := update.Edits(runs, len(j.Rows)-skipped)
+		if !j.selected(&j.steps[i]) {
+			explain(failures, "not updated: the command is outside the selected sections")
+		} else if err != nil {
+			explain(failures, "not updated: "+err.Error())
+		} else {
+			edits, mended = append(edits, stepEdits...), append(mended, failures...)
+		}
+	}
+	if len(edits) == 0 {
+		return
+	}
+	if ctx.Err() != nil {
+		explain(mended, "not updated: the run was interrupted")
+	} else if err := source.Rewrite(j.file.Path, j.Text, edits); err != nil {
+		explain(mended, "the file was not updated: "+err.Error())
+	} else {
+		j.end.Rewritten = true
+		for _, r := range mended {
+			r.Verdict = event.Updated
+		}
+	}
+}
+
+func explain(results []*event.Result, reason string) {
+	for _, r := range results {
+		r.Reason = reason
+	}
+}

@@ -1,0 +1,154 @@
+package shell
+
+import (
+	_ "embed"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"shout/parser/shellscan"
+	"shout/runner/sandbox"
+)
+
+//go:embed driver.sh
+var posixDriver string
+
+const (
+	posixBuiltins = `. : [ alias bg break case cd command continue do done echo elif else esac eval exec exit export false
+		fc fg fi for getopts hash if jobs kill local printf pwd read readonly return set shift test then times trap true
+		type ulimit umask unalias unset until wait while { } !`
+	sharedBuiltins = posixBuiltins + ` [[ builtin coproc declare dirs disown enable function history let logout popd pushd
+		select source suspend time typeset`
+)
+
+var (
+	// Under "command", a syntax error in eval does not end a POSIX shell.
+	sh = posix{builtin: "command", load: "command . %s", assigns: true, exec: `\command exec %s`}.
+		dialect("sh", shellscan.POSIX, posixBuiltins+" chdir")
+
+	// bash loads without ".", which would fire a RETURN trap. Its "builtin exec" undoes its own redirections.
+	bash = posix{
+		builtin: "builtin", load: "__shout=$(<%s)", prepare: "builtin shopt -s expand_aliases;",
+		exec: `if \builtin declare -F exec >/dev/null; then \command exec %[1]s; else \exec %[1]s; fi`,
+	}.dialect("bash", shellscan.Bash, sharedBuiltins+" bind caller compgen complete compopt help mapfile readarray shopt")
+
+	zsh = posix{builtin: "builtin", load: "__shout=$(<%s)", exec: `\builtin exec %s`}.
+		dialect("zsh", shellscan.Zsh, sharedBuiltins+` autoload bindkey bye chdir disable emulate end float foreach functions
+		getln integer limit log nocorrect noglob print pushln r rehash repeat sched setopt ttyctl unfunction unhash unlimit
+		unsetopt vared whence where which zcompile zformat zle zmodload zparseopts zstyle`)
+)
+
+// posix holds the few words by which sh, bash and zsh are driven differently.
+type posix struct {
+	builtin string // the word that reaches a builtin past a function
+	prepare string
+	load    string // sets __shout from a file
+	assigns bool   // load runs the file, so the file must assign
+	exec    string // makes a redirection last
+}
+
+func (p posix) dialect(name string, flavor shellscan.Flavor, builtins string) *Dialect {
+	driver := sync.OnceValue(func() string {
+		return strings.NewReplacer("BUILTIN", p.builtin, "PREPARE", p.prepare).Replace(oneLine(posixDriver))
+	})
+	return &Dialect{
+		Name: name, Flavor: flavor, Builtins: strings.Fields(builtins),
+		Guard: p.guard, wrap: p.wrap, exit: `\` + p.builtin + " exit 0", movesOutput: true,
+		launch: func(script string, _ *sandbox.Env) []string {
+			return []string{"-c", strings.Replace(driver(), "LOAD", fmt.Sprintf(p.load, shellscan.Quote(script)), 1)}
+		},
+	}
+}
+
+// wrap leaves no variable or function of its own for the command to see, and
+// keeps the command alone on its lines, since bash quotes them in syntax errors.
+func (p posix) wrap(t turn) string {
+	builtin := `\` + p.builtin // the backslash stops an alias
+	var out strings.Builder
+	out.WriteString(builtin + " unset __shout; ")
+	if t.newPipe != "" {
+		// Only descriptors still on the old pipe move, which keeps "exec >log" and "exec 3>&1".
+		// Both sides go through /dev/fd because macOS gives those names a device of their own.
+		out.WriteString("{ ")
+		for fd := 1; fd <= 8; fd++ {
+			move := fmt.Sprintf(p.exec, fmt.Sprintf("%d>%s", fd, shellscan.Quote(t.newPipe)))
+			fmt.Fprintf(&out, "if %s test /dev/fd/%d -ef /dev/fd/9; then %s; fi; ", builtin, fd, move)
+		}
+		fmt.Fprintf(&out, "} 9<>%s; ", shellscan.Quote(t.oldPipe))
+	}
+	out.WriteString(t.before)
+
+	restore, code := "", t.code
+	if t.status != 0 && !t.shape.Empty {
+		// "&&" keeps the old status from tripping "set -e" or an ERR trap again.
+		restore = fmt.Sprintf(`__shout() { %[1]s unset -f __shout; %[1]s return %[2]d; }; __shout && %[1]s :; `, builtin, t.status)
+	}
+	if t.tracing {
+		restore, code = "", "{ "+builtin+" set -x; "+restore+"} 2>/dev/null\n"+code
+	}
+	if !t.shape.Open {
+		// Saved inside the eval, or "set -e" would end the shell after "false && true".
+		code += "\n{ __shout=$?; } 2>/dev/null"
+	}
+	out.WriteString(restore + builtin + " eval " + shellscan.Quote(code) + " 9>&-")
+	if p.assigns {
+		return "__shout=" + shellscan.Quote(out.String())
+	}
+	return out.String()
+}
+
+// guard uses a subshell, because in bash an unset variable ends the shell that later teardowns need.
+func (p posix) guard(code, dir string) string {
+	builtin := `\` + p.builtin
+	var checks strings.Builder
+	for _, name := range nestedVariables(code) {
+		fmt.Fprintf(&checks, `%s : "$%s" && `, builtin, name)
+	}
+	return fmt.Sprintf("(%[1]s cd %[2]s && %[1]s set -u && %[3]s%[1]s eval %[4]s)", builtin, shellscan.Quote(dir), checks.String(), shellscan.Quote(code))
+}
+
+// nestedVariables returns the variables that code reads inside "$(…)" or a
+// pipeline and does not set. There, "set -u" would stop only the inner command.
+func nestedVariables(code string) []string {
+	file, err := syntax.NewParser().Parse(strings.NewReader(code), "")
+	if err != nil {
+		return nil
+	}
+	var read, own []string
+	for node := range syntax.Preorder(file) {
+		switch node := node.(type) {
+		case *syntax.Assign:
+			if node.Name != nil {
+				own = append(own, node.Name.Value)
+			}
+		case *syntax.WordIter:
+			own = append(own, node.Name.Value)
+		case *syntax.Word:
+			own = append(own, node.Lit()) // as in "read name"
+		case *syntax.ParamExp:
+			if node.Param != nil && node.Exp != nil && node.Exp.Op <= syntax.AssignUnsetOrNull {
+				own = append(own, node.Param.Value) // the code allows for its absence
+			}
+		case *syntax.CmdSubst:
+			read = append(read, variablesIn(node)...)
+		case *syntax.BinaryCmd:
+			if node.Op == syntax.Pipe {
+				read = append(read, variablesIn(node)...)
+			}
+		}
+	}
+	return slices.DeleteFunc(read, func(name string) bool { return slices.Contains(own, name) })
+}
+
+func variablesIn(root syntax.Node) []string {
+	var names []string
+	for node := range syntax.Preorder(root) {
+		if p, ok := node.(*syntax.ParamExp); ok && p.Param != nil && shellscan.IsName(p.Param.Value) {
+			names = append(names, p.Param.Value)
+		}
+	}
+	return names
+}

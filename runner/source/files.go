@@ -1,0 +1,87 @@
+package source
+
+import (
+	"os"
+	"sync"
+
+	"shout/parser"
+)
+
+// Files is where a run or a check gets its texts. The zero value reads the disk.
+type Files struct {
+	// Buffer returns the text of a file that is open in an editor.
+	Buffer func(path string) (text string, open bool)
+
+	mu     sync.Mutex
+	parsed map[parseKey]parsedFile
+}
+
+type parseKey struct {
+	path    string
+	options parser.Options
+}
+
+type parsedFile struct {
+	version version
+	file    *parser.File
+}
+
+// version differs whenever a text may have changed.
+type version struct {
+	buffer         string
+	size, modified int64
+}
+
+func (f *Files) buffer(path string) (string, bool) {
+	if f.Buffer == nil {
+		return "", false
+	}
+	return f.Buffer(path)
+}
+
+// Read returns a file's text.
+func (f *Files) Read(path string) (Text, error) {
+	text, open := f.buffer(path)
+	if !open {
+		return Read(path)
+	}
+	if len(text) > MaxSize {
+		return Text{}, ErrTooLarge
+	}
+	return Text{Body: text}, nil
+}
+
+// Shared returns the tree of a file that many others use. It is the same
+// pointer until the file changes, and callers must not edit it.
+func (f *Files) Shared(path string, options parser.Options) (*parser.File, error) {
+	var now version
+	if text, open := f.buffer(path); open {
+		now.buffer = text
+	} else if info, err := os.Stat(path); err == nil {
+		now.size, now.modified = info.Size(), info.ModTime().UnixNano()
+	} else {
+		return nil, Cause(err)
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	key := parseKey{path, options}
+	if known, ok := f.parsed[key]; ok && known.version == now {
+		return known.file, nil
+	}
+	text, err := f.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	if f.parsed == nil {
+		f.parsed = map[parseKey]parsedFile{}
+	}
+	f.parsed[key] = parsedFile{now, parser.Parse(text.Body, options)}
+	return f.parsed[key].file, nil
+}
+
+// Forget drops every shared tree, for a change too quick for a file's time to show.
+func (f *Files) Forget() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.parsed = nil
+}

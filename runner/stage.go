@@ -1,0 +1,128 @@
+package runner
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"shout/parser"
+	"shout/runner/helpers"
+	"shout/runner/match"
+	"shout/runner/plan"
+	"shout/runner/sandbox"
+	"shout/runner/shell"
+)
+
+// stage is the directory, environment and shell in which one row of a file plays.
+type stage struct {
+	*job
+	row      plan.Row
+	box      *sandbox.Box
+	spec     shell.Spec
+	kit      *helpers.Kit
+	notation match.Notation
+	// sessions holds the first shell, then any that teardowns needed.
+	sessions []shell.Session
+	// err is why the row cannot play. missingShell is such an error too, unless a @require skips the file first.
+	err, missingShell error
+	failed            bool
+}
+
+// startsQuietly reports whether the shell can start before the file's turn
+// without running anything of the user's.
+func (j *job) startsQuietly() bool {
+	isStartupFile := func(variable string) bool {
+		name, value, _ := strings.Cut(variable, "=")
+		return value != "" && slices.Contains([]string{"BASH_ENV", "ENV", "ZDOTDIR", "HOME", "PATH"}, name)
+	}
+	isSystemShell := j.Plan.Shell.Args[0] == j.Plan.Shell.Dialect.Name || j.Plan.Shell.Args[0] == plan.CramShell.Args[0]
+	return isSystemShell && os.Getenv("BASH_ENV")+os.Getenv("ENV") == "" &&
+		!slices.ContainsFunc(j.Env, isStartupFile) && !slices.ContainsFunc(j.Rows[0].Variables, isStartupFile)
+}
+
+func (j *job) newStage(row plan.Row) *stage {
+	st := &stage{job: j, row: row}
+	if st.box, st.err = j.area.NewBox(j.Layout); st.err == nil {
+		st.err = st.furnish()
+	}
+	if st.err == nil {
+		st.err = st.startShell()
+	}
+	return st
+}
+
+func (st *stage) furnish() (err error) {
+	port := strconv.Itoa(st.port.Number)
+	env := sandbox.Inherit(st.CleanEnv, st.box.Hidden)
+	env.Set(st.box.Env...)
+	env.Set("PWD="+st.box.Dir, "SHOUT_DIR="+st.box.Dir, "SHOUT_SOURCE_DIR="+filepath.Dir(st.file.Path), "SHOUT_PROJECT_DIR="+st.Dir, "PORT="+port)
+	env.Set(st.Env...)
+	env.Set(st.row.Variables...)
+	env.PrependPath(st.Path)
+
+	values := map[string]string{}
+	for _, variable := range slices.Concat(parser.Placeholders, st.row.Variables) {
+		name, _, _ := strings.Cut(variable, "=")
+		values[name] = env.Get(name)
+	}
+	if values["PORT"] != port {
+		port = ""
+	}
+	st.notation = st.Notation(values, port)
+
+	// A file may narrow its own PATH without losing its shell.
+	path := env.Get("PATH") + ":" + os.Getenv("PATH")
+	st.spec = shell.Spec{Command: st.Plan.Shell, Dir: st.box.Dir}
+	if st.spec.Program, st.missingShell = st.spec.Find(path); st.missingShell != nil {
+		// "@require command -v zsh" has to be able to skip a file whose shell is zsh.
+		st.spec.Command = plan.DefaultShell
+		if st.spec.Program, err = st.spec.Find(path); err != nil || len(st.Requires) == 0 {
+			return st.missingShell
+		}
+	}
+	if st.UsesHelpers || len(st.Mocks) > 0 {
+		if st.kit, err = helpers.Install(st.area.NewScratch(), st.spec, st.Mocks, st.UsesHelpers); err != nil {
+			return err
+		}
+		env.PrependPath(st.kit.Path)
+		st.spec.BeforeEach, st.spec.Prelude = st.kit.BeforeEach, st.kit.Prelude
+	}
+	st.spec.Env = env
+	st.spec.Script = func(yield func(string) bool) {
+		for i := 0; i < len(st.steps) && yield(st.steps[i].Run); i++ {
+		}
+	}
+	return nil
+}
+
+func (st *stage) startShell() error {
+	st.spec.Scratch = st.area.NewScratch()
+	session, err := st.Start(st.spec)
+	if err == nil {
+		st.sessions = append(st.sessions, session)
+	}
+	return err
+}
+
+func (st *stage) session() shell.Session { return st.sessions[len(st.sessions)-1] }
+
+// closeShells ends every process of the row. The status is the first shell's.
+func (st *stage) closeShells() shell.Remains {
+	var all shell.Remains
+	for _, session := range slices.Backward(st.sessions) {
+		remains := session.Close()
+		all.Background, all.Status = remains.Background+all.Background, remains.Status
+	}
+	return all
+}
+
+func (st *stage) removeBox() {
+	if st.box != nil {
+		st.removeLater(st.box.Root)
+	}
+	if st.kit != nil {
+		st.removeLater(st.kit.Dir)
+	}
+}

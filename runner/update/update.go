@@ -1,0 +1,181 @@
+// Package update works out the edits that make expectations fit what happened.
+// The command line applies them to a file; the server sends them to the editor.
+package update
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"shout/parser"
+	"shout/runner/match"
+)
+
+// Edits returns the edits, in order, after which a case passes in each of its
+// runs. It takes a run for every one of the file's @each rows.
+func Edits(runs []*match.Comparison, rows int) ([]parser.Edit, error) {
+	if len(runs) < rows {
+		return nil, errors.New("the command did not finish in every @each row")
+	}
+	failed := slices.IndexFunc(runs, func(c *match.Comparison) bool { return !c.OK() })
+	if failed < 0 {
+		return nil, nil
+	}
+	if len(runs) == 1 {
+		return rewrite(runs[0], runs[0].Notation).edits, nil
+	}
+	for _, run := range runs[failed:] {
+		notations := []match.Notation{run.Notation}
+		if t, ok := run.Notation.(*match.Transcript); ok {
+			notations = append(notations, t.NamingVariables())
+		}
+		for _, notation := range notations {
+			if r := rewrite(run, notation); r.fits(runs) {
+				return r.edits, nil
+			}
+		}
+	}
+	return nil, errors.New("no one expectation fits every @each row")
+}
+
+// rewriter builds the edits for one case, and the expectation that they leave.
+type rewriter struct {
+	*parser.Case
+	notation match.Notation
+	status   parser.Status
+	edits    []parser.Edit
+	result   strings.Builder
+	written  int // lines in result
+	total    int // lines that it will have
+}
+
+func (r *rewriter) fits(runs []*match.Comparison) bool {
+	c := &parser.Case{Status: r.status}
+	if r.written > 0 {
+		c.Expected = []parser.Run{{Source: r.result.String()}}
+	}
+	return !slices.ContainsFunc(runs, func(run *match.Comparison) bool {
+		return !match.Compare(c, run.Notation, run.Output, run.Status).OK()
+	})
+}
+
+func rewrite(c *match.Comparison, notation match.Notation) *rewriter {
+	r := &rewriter{Case: c.Case, notation: notation, status: c.Case.Status}
+	if !c.StatusOK {
+		r.status = parser.Status(c.Status)
+	}
+	a := c.Alignment()
+	for _, op := range a.Ops {
+		if op.Kind == match.Absorb {
+			r.total++
+		} else {
+			r.total += op.GotEnd - op.Got
+		}
+	}
+
+	next := r.Body // where new lines go: straight after the line before them
+	for _, op := range a.Ops {
+		if op.Kind == match.Insert {
+			var lines strings.Builder
+			for g := op.Got; g < op.GotEnd; g++ {
+				lines.WriteString(r.Indent)
+				lines.WriteString(r.write(notation.Spell(a.Got.At(g), r.Code)))
+				lines.WriteString(r.Newline)
+			}
+			r.insert(next, lines.String())
+		}
+		for i, want := range a.Want[op.Want:op.WantEnd] {
+			line := int(want.Line)
+			switch {
+			case op.Kind == match.Delete:
+				r.delete(line)
+			case op.Kind == match.Replace && r.isDetached(line):
+				r.insert(next, r.Indent+r.write(notation.Spell(a.Got.At(op.Got+i), r.Code))+r.Newline)
+				r.delete(line)
+			case op.Kind == match.Replace, op.Kind == match.Keep && strings.HasSuffix(want.Text, "\r"):
+				// A kept line must not end in a carriage return that a new line ending would claim.
+				r.replace(line, want.Text, r.write(notation.Spell(a.Got.At(op.Got+i), r.Code)))
+			default:
+				r.replace(line, want.Text, r.write(want.Text))
+			}
+			if !r.isDetached(line) {
+				next = line + 1
+			}
+		}
+	}
+	if !c.StatusOK {
+		r.rewriteStatus(next)
+	}
+	slices.SortStableFunc(r.edits, func(a, b parser.Edit) int { return a.Range.Start.Line - b.Range.Start.Line })
+	r.endWithoutNewline()
+	return r
+}
+
+func (r *rewriter) isDetached(line int) bool {
+	last := len(r.Expected) - 1
+	return r.Expected[last].Detached &&
+		line >= r.Expected[slices.IndexFunc(r.Expected, func(run parser.Run) bool { return run.Detached })].Line
+}
+
+// write adds a line to the new expectation, and returns it as it has to be written there.
+func (r *rewriter) write(line string) string {
+	r.written++
+	if first, last := r.written == 1, r.written == r.total; first || last {
+		hasStatus := r.status != 0 || r.StatusLine >= 0 && r.Status == 0
+		line = r.notation.Fit(line, match.Place{AfterOpenCommand: first && r.Continues, Last: last, NoStatus: !hasStatus})
+	}
+	r.result.WriteString(line)
+	r.result.WriteByte('\n')
+	return line
+}
+
+func (r *rewriter) rewriteStatus(next int) {
+	text := "[" + strconv.Itoa(int(r.status)) + "]"
+	switch {
+	case r.StatusLine < 0:
+		r.insert(next, text+r.Newline)
+	case r.status == 0:
+		r.delete(r.StatusLine)
+	default:
+		r.replace(r.StatusLine, r.StatusText, text)
+	}
+}
+
+func (r *rewriter) insert(line int, text string) {
+	if last := len(r.edits) - 1; last >= 0 && r.edits[last].Range.End == (parser.Pos{Line: line}) {
+		r.edits[last].Text += text
+		return
+	}
+	r.edits = append(r.edits, parser.Edit{Range: parser.Span(line, 0, 0), Text: text})
+}
+
+func (r *rewriter) delete(line int) {
+	start, end := parser.Pos{Line: line}, parser.Pos{Line: line + 1}
+	if last := len(r.edits) - 1; last >= 0 && r.edits[last].Range.End == start {
+		r.edits[last].Range.End = end
+		return
+	}
+	r.edits = append(r.edits, parser.Edit{Range: parser.Range{Start: start, End: end}})
+}
+
+func (r *rewriter) replace(line int, old, text string) {
+	if text != old {
+		r.edits = append(r.edits, parser.Edit{Range: parser.Span(line, len(r.Indent), len(r.Indent)+len(old)), Text: text})
+	}
+}
+
+// endWithoutNewline corrects the last edit when it reaches past a last line that has no ending.
+func (r *rewriter) endWithoutNewline() {
+	if r.Unterminated == nil || len(r.edits) == 0 {
+		return
+	}
+	last := &r.edits[len(r.edits)-1]
+	if last.Range.End.Line <= r.Unterminated.Line {
+		return
+	}
+	last.Range.End, last.Text = *r.Unterminated, strings.TrimSuffix(last.Text, r.Newline)
+	if r.Unterminated.Before(last.Range.Start) {
+		last.Range.Start, last.Text = *r.Unterminated, r.Newline+last.Text
+	}
+}
