@@ -91,6 +91,14 @@ func (b *Block) CodeLines() iter.Seq[CodeLine] {
 	}
 }
 
+// Prompt returns the column of the "$" or ">" on a command's lines. Plain shell has none.
+func (b *Block) Prompt() (col int, ok bool) {
+	if b.prompt == cramPrompt {
+		col = len(cramIndent)
+	}
+	return col, b.Kind == Command && b.prompt != noPrompt
+}
+
 // Code returns a command as the shell gets it, before macros.
 func (b *Block) Code() string {
 	var code strings.Builder

@@ -84,8 +84,23 @@ func (c *Case) ExpectedLine(index int) (line int, ok bool) {
 	return 0, false
 }
 
+// ExpectedIndex returns the index of the expected line with a number, or -1.
+func (c *Case) ExpectedIndex(line int) int {
+	index := 0
+	for _, run := range c.Expected {
+		for n := range eachLine(run.Source, run.Line) {
+			if n == line {
+				return index
+			}
+			index++
+		}
+	}
+	return -1
+}
+
 // SameExpectation reports whether two cases expect the same, wherever their lines stand.
 func (c *Case) SameExpectation(d *Case) bool {
+	sameSource := func(a, b Run) bool { return a.Source == b.Source }
 	texts := func(c *Case) (all []string) {
 		for _, run := range c.Expected {
 			for _, line := range run.Lines(c.Indent) {
@@ -94,7 +109,7 @@ func (c *Case) SameExpectation(d *Case) bool {
 		}
 		return all
 	}
-	return c.Status == d.Status && slices.Equal(texts(c), texts(d))
+	return c.Status == d.Status && (slices.EqualFunc(c.Expected, d.Expected, sameSource) || slices.Equal(texts(c), texts(d)))
 }
 
 // CommandAt returns the index of the last command at or before a block's index, or -1.
@@ -139,6 +154,29 @@ func (f *File) Case(index int) Case {
 		}
 	}
 	return c
+}
+
+// StatusAt returns the status on a line of output, if the line is its command's status.
+func (f *File) StatusAt(line int) (Status, bool) {
+	text := f.Line(line)
+	if f.Syntax == Cram {
+		text = strings.TrimPrefix(text, cramIndent)
+	}
+	expected, ok := status(text)
+	if !ok {
+		return 0, false
+	}
+	for _, b := range f.Blocks(f.IndexAt(line)) {
+		if b.Kind == Command {
+			break
+		}
+		for n, text := range eachLine(b.Source, f.LineOf(b)) {
+			if b.Kind == Output && n > line && !IsBlank(text) {
+				return 0, false
+			}
+		}
+	}
+	return expected, true
 }
 
 // lastStart returns the offset of the last line of some lines.

@@ -1,5 +1,29 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"os"
 
-func newLSP() *cobra.Command { return &cobra.Command{Use: "lsp"} }
+	"github.com/spf13/cobra"
+
+	"shout/lsp"
+)
+
+func newLSP() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "lsp",
+		Short: "Start the language server on stdin and stdout",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			ctx, stop := untilInterrupted()
+			defer stop()
+			err := lsp.Serve(ctx, os.Stdin, os.Stdout, version)
+			if errors.Is(err, lsp.ErrNoShutdown) {
+				return failed // as the protocol asks
+			}
+			return err
+		},
+	}
+	cmd.Flags().Bool("stdio", true, "use stdin and stdout, which is the only way")
+	return cmd
+}

@@ -35,6 +35,8 @@ type Found struct {
 	// Files are in the order to run, and include the setup files.
 	Files    []Target
 	Warnings []string
+	// Projects are the directories searched that have a shout.toml.
+	Projects []string
 
 	seen    map[string]int
 	matched []bool // for each glob of the settings
@@ -121,6 +123,9 @@ func walk(ctx context.Context, dir string, visit func(path string, err error)) {
 }
 
 func (f *Found) consider(path string, err error, settings *config.Settings) {
+	if filepath.Base(path) == config.FileName {
+		f.Projects = append(f.Projects, filepath.Dir(path))
+	}
 	wanted := err != nil || plan.KindOf(path) == plan.Transcript
 	for i, glob := range settings.Include {
 		if glob.Match(path) {

@@ -20,6 +20,13 @@ type Uses struct {
 	Shell *shell.Command
 }
 
+// User is a transcript that names setup files.
+type User struct {
+	// Real is Path without symlinks.
+	Path, Real string
+	Uses
+}
+
 // UsesOf returns what a parsed transcript says about setup files.
 func UsesOf(path string, file *parser.File) Uses {
 	var uses Uses

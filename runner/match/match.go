@@ -150,5 +150,8 @@ func splitLines(text string) Lines {
 // Len returns the number of lines.
 func (l Lines) Len() int { return len(l.starts) - 1 }
 
+// Join returns the lines [from, to), of which there must be some, with newlines between them.
+func (l Lines) Join(from, to int) string { return l.text[l.starts[from] : l.starts[to]-1] }
+
 // At returns a line without its newline.
-func (l Lines) At(i int) string { return l.text[l.starts[i] : l.starts[i+1]-1] }
+func (l Lines) At(i int) string { return l.Join(i, i+1) }

@@ -5,7 +5,6 @@ package update
 import (
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 
 	"shout/parser"
@@ -37,6 +36,22 @@ func Edits(runs []*match.Comparison, rows int) ([]parser.Edit, error) {
 		}
 	}
 	return nil, errors.New("no one expectation fits every @each row")
+}
+
+// Preview returns a case's expected lines and status as they are, and as an update would leave them.
+func Preview(c *match.Comparison) (before, after string) {
+	statusLine := func(status parser.Status) string {
+		if status == 0 || status == parser.AnyStatus {
+			return ""
+		}
+		return "[" + status.String() + "]\n"
+	}
+	var expected strings.Builder
+	for _, want := range c.Alignment().Want {
+		expected.WriteString(want.Text + "\n")
+	}
+	r := rewrite(c, c.Notation)
+	return expected.String() + statusLine(c.Case.Status), r.result.String() + statusLine(r.status)
 }
 
 // rewriter builds the edits for one case, and the expectation that they leave.
@@ -131,7 +146,7 @@ func (r *rewriter) write(line string) string {
 }
 
 func (r *rewriter) rewriteStatus(next int) {
-	text := "[" + strconv.Itoa(int(r.status)) + "]"
+	text := "[" + r.status.String() + "]"
 	switch {
 	case r.StatusLine < 0:
 		r.insert(next, text+r.Newline)

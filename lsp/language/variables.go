@@ -1,0 +1,147 @@
+package language
+
+import (
+	"iter"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"shout/parser"
+	"shout/parser/shellscan"
+)
+
+// lookBack is how many blocks above a position are searched for assignments,
+// which keeps an answer quick however long the file is.
+const lookBack = 1000
+
+// variable is one setting of a variable.
+type variable struct {
+	name string
+	// shown is the setting as "NAME=value", if the value is known.
+	shown string
+	// at is where a file sets it. For one that shout sets, doc says what it is.
+	at  *parser.Location
+	doc string
+}
+
+// variables yields the settings that reach a position, the nearest first.
+func (s spot) variables() iter.Seq[variable] {
+	return func(yield func(variable) bool) {
+		inCommands := func(path string, file *parser.File, last int) bool {
+			for i := last; i >= max(0, last-lookBack); i-- {
+				if b := file.Block(i); b.Kind == parser.Command && strings.IndexByte(b.Source, '=') >= 0 {
+					for _, v := range slices.Backward(assignments(path, file.LineOf(b), b)) {
+						if (file != s.File || v.at.Range.Start.Before(s.Pos)) && !yield(v) {
+							return false
+						}
+					}
+				}
+			}
+			return true
+		}
+		// A placeholder has the value from the start of the run, and so has @env.
+		if s.inCode() || s.block == nil {
+			if !inCommands(s.Path, s.File, s.index) {
+				return
+			}
+			for _, setup := range slices.Backward(s.Header.Setups) {
+				if setup.File != nil && !inCommands(setup.Path, setup.File, setup.File.Len()-1) {
+					return
+				}
+			}
+		}
+		for _, v := range slices.Concat(s.fromDirectives(), s.fromShout()) {
+			if !yield(v) {
+				return
+			}
+		}
+	}
+}
+
+// assignments returns the "NAME=value" words that start the lines and commands of a block.
+func assignments(path string, top int, b *parser.Block) []variable {
+	var found []variable
+	for line := range b.CodeLines() {
+		col := line.Col
+		for statement := range strings.SplitSeq(line.Text, ";") {
+			rest := strings.TrimLeft(statement, " \t")
+			for _, keyword := range []string{"export ", "readonly ", "declare ", "typeset "} {
+				rest = strings.TrimPrefix(rest, keyword)
+			}
+			if n := shellscan.NameLength(rest); n > 0 && strings.HasPrefix(rest[n:], "=") {
+				start := col + len(statement) - len(rest)
+				found = append(found, variable{name: rest[:n], shown: rest, at: &parser.Location{Path: path, Range: parser.Span(top+line.Line, start, start+n)}})
+			}
+			col += len(statement) + 1
+		}
+	}
+	return found
+}
+
+func (s spot) fromDirectives() []variable {
+	var found []variable
+	for _, row := range s.Header.Rows() {
+		for _, setting := range row.Variables {
+			name, _, _ := strings.Cut(setting, "=")
+			if i := slices.IndexFunc(found, func(v variable) bool { return v.name == name }); i >= 0 {
+				found[i].shown += "\n" + setting
+			} else {
+				found = append(found, variable{name: name, shown: setting, at: &parser.Location{Path: row.Origin.Path, Range: parser.Span(row.Origin.Line, 0, len("@each"))}})
+			}
+		}
+	}
+	for _, d := range slices.Backward(slices.Collect(s.Header.All("env"))) {
+		found = append(found, variable{name: d.Key, shown: d.Key + "=" + d.Value, at: &parser.Location{Path: d.Path, Range: d.KeyRange.Shift(d.Line)}})
+	}
+	return found
+}
+
+func (s spot) fromShout() []variable {
+	const own = "The test's own directory, new and empty for each run."
+	dir := filepath.Dir(s.Path)
+	if s.File.Syntax == parser.Cram {
+		return []variable{
+			{name: "TESTDIR", shown: "TESTDIR=" + dir, doc: "The directory of this file."},
+			{name: "TESTFILE", shown: "TESTFILE=" + filepath.Base(s.Path), doc: "The name of this file."},
+			{name: "TESTSHELL", doc: "The shell that runs this file."},
+			{name: "CRAMTMP", doc: "The temporary directory that holds the test's own."},
+		}
+	}
+	return []variable{
+		{name: "SHOUT_DIR", doc: own},
+		{name: "SHOUT_SOURCE_DIR", shown: "SHOUT_SOURCE_DIR=" + dir, doc: "The directory of the transcript."},
+		{name: "SHOUT_PROJECT_DIR", shown: "SHOUT_PROJECT_DIR=" + s.Settings.Dir, doc: "The directory where shout is started."},
+		{name: "PORT", doc: "A free port, from " + strconv.Itoa(s.Settings.PortFrom) + " up, for this file alone."},
+		{name: "HOME", doc: own},
+	}
+}
+
+func (s spot) lookUp(name string) (variable, bool) {
+	for v := range s.variables() {
+		if v.name == name {
+			return v, true
+		}
+	}
+	return variable{}, false
+}
+
+func (s spot) describeVariable(v variable) Text {
+	var text Text
+	if v.shown != "" {
+		text = text.code("sh", v.shown)
+	}
+	if v.at != nil {
+		return text.say("Set " + s.place(v.at.Path, v.at.Range.Start.Line) + ".")
+	}
+	return text.doc(v.doc + " Set by shout.")
+}
+
+// place says where a line is, as seen from this file.
+func (s spot) place(path string, line int) string {
+	if path == s.Path {
+		return "on line " + strconv.Itoa(line+1)
+	}
+	relative, _ := filepath.Rel(filepath.Dir(s.Path), path) // cannot fail: both are absolute
+	return "in " + relative + ":" + strconv.Itoa(line+1)
+}

@@ -1,0 +1,107 @@
+package results
+
+import (
+	"strings"
+
+	"shout/parser"
+	"shout/runner/event"
+	"shout/runner/match"
+	"shout/runner/plan"
+	"shout/runner/report"
+	"shout/runner/update"
+)
+
+// The codes of notes.
+const (
+	CodeFailed   = "failed"
+	CodeSkipped  = "skipped"
+	CodeTeardown = "teardown"
+)
+
+// Note is something to show on a line: a failure, a skip or a teardown's warning.
+type Note struct {
+	Code string
+	// Headline is one line, and Detail the lines that follow it.
+	Headline, Detail string
+	// Offset is the note's line, counted from its entry's first.
+	Offset int
+	// Related is the line of a setup file that the note is about.
+	Related *parser.Location
+
+	ranAt      int
+	comparison *match.Comparison
+}
+
+// Message returns the note's whole text.
+func (n *Note) Message() string { return strings.TrimRight(n.Headline+"\n"+n.Detail, "\n") }
+
+// RanAt returns the note's line in the file as it ran.
+func (n *Note) RanAt() int { return n.ranAt + n.Offset }
+
+func noteOn(step *plan.Step, row, code, headline string, detail []report.Line) *Note {
+	if row != "" {
+		headline += " (@each " + report.Visible(row) + ")"
+	}
+	// A detail that only repeats the headline adds nothing.
+	if len(detail) > 0 && strings.Contains(headline, detail[0].Text) {
+		detail = detail[1:]
+	}
+	n := &Note{Code: code, Headline: headline, Detail: report.Text("", detail)}
+	switch {
+	case step == nil:
+	case step.Via >= 0:
+		n.ranAt, n.Related = step.Via, &parser.Location{Path: step.Path, Range: parser.Span(step.Line, 0, 0)}
+	default:
+		n.ranAt = step.Line
+	}
+	return n
+}
+
+// Explain returns the note for a result, or nil if it passed. It aligns the
+// output, which may take a while, so it is best called with no lock held.
+func Explain(r *event.Result) *Note {
+	switch r.Verdict {
+	case event.Skipped:
+		return noteOn(r.Step, r.Row, CodeSkipped, "skipped: "+report.Headline(r), nil)
+	case event.NotRun:
+		return noteOn(r.Step, r.Row, CodeFailed, "not run: "+report.Headline(r), nil)
+	case event.Failed:
+	default:
+		return nil
+	}
+	headline := report.Headline(r)
+	if r.WholeFile && r.Step != nil && r.Step.Via >= 0 {
+		headline = "setup failed: " + headline + " in $ " + report.FirstLine(r.Step.Code, 80)
+	}
+	n := noteOn(r.Step, r.Row, CodeFailed, headline, report.Detail(r))
+	if len(r.Problems) > 0 {
+		n.ranAt = r.Problems[0].Range.Start.Line
+	} else if !r.WholeFile {
+		n.comparison, n.Offset = r.Comparison, report.FailureLine(&r.Step.Case, r.Comparison)-r.Step.Line
+	}
+	return n
+}
+
+// ExplainWarning returns the note for a teardown's warning.
+func ExplainWarning(w *event.Warning) *Note {
+	return noteOn(w.Step, w.Row, CodeTeardown, report.Visible(w.Message), report.Tail(w.Output))
+}
+
+// maxSide is the most bytes of either side of a diff view.
+const maxSide = 1 << 20
+
+// Sides returns a failure's expectation as it is and as accepting it would leave it.
+// Lines that matched a wildcard are the same in both.
+func (n *Note) Sides() (expected, actual string, ok bool) {
+	if n.comparison == nil {
+		return "", "", false
+	}
+	cut := func(text string) string {
+		if len(text) > maxSide {
+			text = text[:strings.LastIndexByte(text[:maxSide], '\n')+1] + "…\n"
+		}
+		return strings.ToValidUTF8(text, "\ufffd")
+	}
+	expected, actual = update.Preview(n.comparison)
+	return cut(expected), cut(actual), true
+}

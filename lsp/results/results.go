@@ -1,0 +1,189 @@
+// Package results keeps a run's results attached to a file's blocks while the
+// file is edited: they move with their commands, go when those change, and turn
+// stale when something that ran before them does. It knows nothing of LSP.
+package results
+
+import (
+	"math"
+	"slices"
+	"sort"
+	"strings"
+	"time"
+
+	"shout/parser"
+	"shout/runner/event"
+	"shout/runner/match"
+	"shout/runner/update"
+)
+
+// Set is the results of one run of one file.
+type Set struct {
+	// Running is set until the file's run ends.
+	Running bool
+	// Whole is the verdict on the file as a whole, if it had one.
+	Whole *event.Result
+	// Background is what the file's background jobs printed, ready to show.
+	Background string
+
+	file    *parser.File
+	rows    int
+	entries []Entry // in the order of the lines as they were when the run began
+	byBlock map[*parser.Block]*Entry
+	noted   map[*Entry]bool // those with notes
+	// staleFrom is the line, as the file is now, from which results are stale.
+	staleFrom int
+	// context stands for all else that the results depend on.
+	context      string
+	contextStale bool
+}
+
+// Entry is what a run says of one command or directive.
+type Entry struct {
+	// Block is nil once an edit has made the entry void.
+	Block    *parser.Block
+	Verdict  event.Verdict
+	Duration time.Duration
+	// Judged is set once the entry has a verdict.
+	Judged bool
+	// Runs has a comparison for each row, if they may be needed again.
+	Runs  []*match.Comparison
+	Notes []Note
+
+	ranAt    int
+	expected *parser.Case // as it ran
+	touched  bool         // lines of its case were edited
+}
+
+// New starts the results of a run of file as it is now, with some rows of @each.
+func New(file *parser.File, rows int, context string) *Set {
+	s := &Set{Running: true, file: file, rows: max(rows, 1), noted: map[*Entry]bool{}, staleFrom: math.MaxInt, context: context}
+	for _, b := range file.Blocks(0) {
+		if b.Kind == parser.Command || b.Kind == parser.Setting {
+			s.entries = append(s.entries, Entry{Block: b, ranAt: file.LineOf(b)})
+		}
+	}
+	s.byBlock = make(map[*parser.Block]*Entry, len(s.entries))
+	for i := range s.entries {
+		s.byBlock[s.entries[i].Block] = &s.entries[i]
+	}
+	return s
+}
+
+// ranAt returns the entry that stood on a line when the run began, if it still counts.
+func (s *Set) ranAt(line int) *Entry {
+	i := sort.Search(len(s.entries), func(i int) bool { return s.entries[i].ranAt >= line })
+	if i < len(s.entries) && s.entries[i].ranAt == line && s.entries[i].Block != nil {
+		return &s.entries[i]
+	}
+	return nil
+}
+
+// Add takes a result, and the note that Explain made of it.
+func (s *Set) Add(r *event.Result, note *Note) {
+	if r.WholeFile {
+		s.Whole = r
+		if note != nil {
+			s.AddNote(*note)
+		}
+		return
+	}
+	e := s.ranAt(r.Step.Line)
+	if e == nil || e.Block.Code() != r.Step.Code {
+		return
+	}
+	// Of several rows, the worst verdict stands.
+	if !e.Judged || e.Verdict == event.Passed || r.Verdict == event.Failed {
+		e.Verdict = r.Verdict
+	}
+	e.Judged, e.Duration, e.expected = true, e.Duration+r.Duration, &r.Step.Case
+	hasWildcard := func(run parser.Run) bool { return strings.Contains(run.Source, parser.Ellipsis) }
+	if c := r.Comparison; c != nil && (!c.OK() || s.rows > 1 || slices.ContainsFunc(c.Case.Expected, hasWildcard)) {
+		e.Runs = append(e.Runs, c)
+	}
+	if note != nil {
+		e.Notes, s.noted[e] = append(e.Notes, *note), true
+	}
+	if e.touched || note != nil {
+		s.recheck(e)
+	}
+}
+
+// AddNote attaches a note to the directive that it is about.
+func (s *Set) AddNote(note Note) {
+	if e := s.ranAt(note.ranAt); e != nil {
+		e.Notes, s.noted[e] = append(e.Notes, note), true
+	}
+}
+
+// caseOf returns an entry's case as it stands now.
+func (s *Set) caseOf(e *Entry) parser.Case { return s.file.Case(s.file.IndexAt(s.Line(e))) }
+
+// Line returns the line on which an entry starts now.
+func (s *Set) Line(e *Entry) int { return s.file.LineOf(e.Block) }
+
+// Stale reports whether something that an entry's result depends on has changed.
+func (s *Set) Stale(e *Entry) bool { return s.contextStale || s.Line(e) >= s.staleFrom }
+
+// Of returns the entry of a block, if it has a verdict.
+func (s *Set) Of(b *parser.Block) *Entry {
+	if e := s.byBlock[b]; e != nil && e.Judged {
+		return e
+	}
+	return nil
+}
+
+// Judged returns the entries with a verdict that start in the lines [from, to).
+func (s *Set) Judged(from, to int) []*Entry {
+	var found []*Entry
+	for _, b := range s.file.Blocks(max(s.file.IndexAt(from), 0)) {
+		if s.file.LineOf(b) >= to {
+			break
+		}
+		if e := s.Of(b); e != nil && s.Line(e) >= from {
+			found = append(found, e)
+		}
+	}
+	return found
+}
+
+// RanWithin returns the entries with a verdict that stood in the lines [from, to) when the run began.
+func (s *Set) RanWithin(from, to int) []*Entry {
+	var found []*Entry
+	for i := range s.entries {
+		if e := &s.entries[i]; e.Block != nil && e.Judged && e.ranAt >= from && e.ranAt < to {
+			found = append(found, e)
+		}
+	}
+	return found
+}
+
+// Noted returns the entries that have notes, in order.
+func (s *Set) Noted() []*Entry {
+	found := make([]*Entry, 0, len(s.noted))
+	for e := range s.noted {
+		found = append(found, e)
+	}
+	slices.SortFunc(found, func(a, b *Entry) int { return a.ranAt - b.ranAt })
+	return found
+}
+
+// Acceptable reports whether an entry is a failure whose output may be taken as the expectation.
+func (s *Set) Acceptable(e *Entry) bool {
+	return e.Verdict == event.Failed && len(e.Runs) == s.rows && !s.Stale(e)
+}
+
+// ID names an entry for as long as its run's results last.
+func (e *Entry) ID() int { return e.ranAt }
+
+// ByID returns the entry with an ID, if it still counts.
+func (s *Set) ByID(id int) *Entry { return s.ranAt(id) }
+
+// Edits returns the edits that make an entry's expectation, as it stands now, fit its output.
+func (s *Set) Edits(e *Entry) ([]parser.Edit, error) {
+	now := s.caseOf(e)
+	runs := make([]*match.Comparison, len(e.Runs))
+	for i, run := range e.Runs {
+		runs[i] = match.Compare(&now, run.Notation, run.Output, run.Status)
+	}
+	return update.Edits(runs, s.rows)
+}
