@@ -1,0 +1,165 @@
+// Package testenv gives tests the real shout binary and the other programs that they drive.
+package testenv
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+)
+
+var binDir string
+
+// Main runs a package's tests, and then removes the binary. Call it from TestMain.
+func Main(m *testing.M) {
+	var err error
+	if binDir, err = os.MkdirTemp("", "shout-test-"); err != nil {
+		panic(err)
+	}
+	// Some tests run the binary as another user.
+	if err := os.Chmod(binDir, 0o755); err != nil {
+		panic(err)
+	}
+	status := m.Run()
+	_ = os.RemoveAll(binDir)
+	os.Exit(status)
+}
+
+// Root returns the repository's directory.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Dir(filepath.Dir(filepath.Dir(file)))
+}
+
+var build = sync.OnceValues(func() (string, error) {
+	// Go's test cache watches the files that a test looks at, and not those that a child process does.
+	for _, dir := range []string{"cmd", "lsp", "parser", "runner"} {
+		_ = filepath.WalkDir(filepath.Join(Root(), dir), func(path string, _ fs.DirEntry, _ error) error {
+			_, err := os.Stat(path)
+			return err
+		})
+	}
+	path := filepath.Join(binDir, "shout")
+	cmd := exec.Command("go", "build", "-o", path)
+	if Race() {
+		cmd.Args = append(cmd.Args, "-race")
+	}
+	cmd.Args, cmd.Dir = append(cmd.Args, "./cmd/shout"), Root()
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("%w\n%s", err, out)
+	}
+	// Otherwise the race detector sleeps for a second at every exit.
+	return path, os.Setenv("GORACE", "atexit_sleep_ms=0 halt_on_error=1")
+})
+
+// Race reports whether the tests run under the race detector. If so, the binary does too.
+func Race() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+// Binary returns the path of a freshly built shout, alone in its directory.
+func Binary(t testing.TB) string {
+	t.Helper()
+	if binDir == "" {
+		t.Fatal("the package's TestMain must call testenv.Main")
+	}
+	path, err := build()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// Env returns the environment with the binary first on PATH.
+func Env(t testing.TB) []string {
+	t.Helper()
+	path := "PATH=" + filepath.Dir(Binary(t)) + ":" + os.Getenv("PATH")
+	return append(os.Environ(), path)
+}
+
+// Need returns the path of a program. Without it the test is skipped, or in CI fails.
+func Need(t testing.TB, program string) string {
+	t.Helper()
+	path, err := exec.LookPath(program)
+	if err != nil {
+		Missing(t, program+" is not on PATH")
+	}
+	return path
+}
+
+// Missing skips a test for want of something, or in CI fails it.
+func Missing(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatal(what)
+	}
+	t.Skip(what)
+}
+
+// Dir returns a new directory, by a path without symlinks, that holds the files. One that starts with "#!" is executable.
+func Dir(t testing.TB, files map[string]string) string {
+	t.Helper()
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, text := range files {
+		Write(t, filepath.Join(dir, name), text)
+	}
+	return dir
+}
+
+// Write creates a file and its directories.
+func Write(t testing.TB, path, text string) {
+	t.Helper()
+	mode := os.FileMode(0o644)
+	if strings.HasPrefix(text, "#!") {
+		mode = 0o755
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	// A process forked now would hold the file open for writing, and running it would fail.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	if err := os.WriteFile(path, []byte(text), mode); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Read returns a file's text, or "" if there is none.
+func Read(path string) string {
+	text, _ := os.ReadFile(path)
+	return string(text)
+}
+
+// Eventually waits for something that another process does.
+func Eventually(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(30 * time.Second); !holds(); time.Sleep(2 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("timed out waiting for " + what)
+		}
+	}
+}
+
+// Gone reports whether the process with an id, given as text, has ended.
+func Gone(t testing.TB, id string) bool {
+	t.Helper()
+	pid, err := strconv.Atoi(strings.TrimSpace(id))
+	if err != nil {
+		t.Fatalf("%q is not a process id", id)
+	}
+	return syscall.Kill(pid, 0) != nil || strings.Contains(Read(fmt.Sprintf("/proc/%d/stat", pid)), ") Z")
+}
