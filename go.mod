@@ -24,6 +24,10 @@ require (
 	github.com/inconshreveable/mousetrap v1.1.0 // indirect
 	github.com/mattn/go-colorable v0.1.14 // indirect
 	github.com/mattn/go-isatty v0.0.20 // indirect
+	github.com/sourcegraph/go-lsp v0.0.0-20240223163137-f80c5dd31dfd // indirect
+	go.uber.org/goleak v1.3.0 // indirect
+	golang.org/x/tools v0.54.0 // indirect
+	pgregory.net/rapid v1.3.0 // indirect
 )
 
 ignore ./vscode/node_modules

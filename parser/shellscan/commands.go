@@ -1,7 +1,5 @@
 package shellscan
 
-import "slices"
-
 // place is where the next word stands, which decides whether it can be a keyword.
 type place uint8
 
@@ -61,7 +59,7 @@ func (l *commandList) token(c byte) {
 	case l.take(";;&", ";;", ";&", ";|"):
 		l.expect("esac", "esac", inPattern)
 	case l.flavor != POSIX && l.take("<(", ">("):
-		l.list(true)
+		l.substitution()
 		l.place = inArguments
 	case l.take("<<<", "<&", "<>", ">&", ">|", ">>", "&>"):
 		l.redirect()
@@ -185,10 +183,11 @@ func (l *commandList) keyword(word string) bool {
 	case "for":
 		l.loopHead()
 	case "do":
-		if !slices.Contains([]string{"do", "body"}, l.innermost()) {
-			l.done = true
+		if l.innermost() == "body" {
+			l.expect("body", "done", atCommand)
+		} else {
+			l.expect("do", "done", atCommand)
 		}
-		l.expect(l.innermost(), "done", atCommand)
 	case "case":
 		l.skipBlanks()
 		l.word()

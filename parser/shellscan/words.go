@@ -151,12 +151,20 @@ func (s *scanner) part(inQuotes bool) {
 		s.pos--
 		s.until(')', false)
 	case s.take("$("):
-		s.list(true)
+		s.substitution()
 	case s.take("${"):
 		s.parameter(inQuotes)
 	default:
 		s.pos++
 	}
+}
+
+// substitution reads the rest of "$(…)". A heredoc announced before it starts after it.
+func (s *scanner) substitution() {
+	outer := s.heredocs
+	s.heredocs = nil
+	s.list(true)
+	s.heredocs = append(outer, s.heredocs...)
 }
 
 // literal reads through the closer of text in which nothing nests.

@@ -1,0 +1,191 @@
+package parser_test
+
+import (
+	"fmt"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"shout/internal/seeded"
+	"shout/parser"
+	"shout/parser/shellscan"
+)
+
+func drawOptions(t *rapid.T) parser.Options {
+	return parser.Options{
+		Syntax: parser.Syntax(rapid.IntRange(0, 2).Draw(t, "syntax")),
+		Flavor: shellscan.Flavor(rapid.IntRange(0, 3).Draw(t, "flavor")),
+	}
+}
+
+// meaning is all that a tree says, apart from where runs of lines are cut.
+func meaning(f *parser.File) []string {
+	var all []string
+	for i, b := range f.Blocks(0) {
+		for n, line := range b.Lines() {
+			starts := n == 0 && (b.Kind == parser.Command || b.Kind == parser.Setting)
+			all = append(all, fmt.Sprintln(f.LineOf(b)+n, b.Kind, starts, b.Continues, line))
+		}
+		if b.Kind == parser.Command {
+			c := f.Case(i)
+			all = append(all, fmt.Sprintln(c.Line, c.Body, c.Code, c.Status, c.StatusLine))
+		}
+	}
+	for _, p := range f.Problems() {
+		all = append(all, fmt.Sprintln(p.Range, p.Code, p.Message, p.Fix))
+	}
+	slices.Sort(all)
+	return append(all, fmt.Sprint(f.Sections(), f.End(), f.Size()))
+}
+
+type fataler interface{ Fatalf(string, ...any) }
+
+func checkParse(t fataler, text string, options parser.Options) {
+	f := parser.Parse(text, options)
+	if f.String() != text {
+		t.Fatalf("printed %q", f.String())
+	}
+	lines := strings.Split(text, "\n")
+	for _, p := range f.Problems() {
+		for _, pos := range []parser.Pos{p.Range.Start, p.Range.End} {
+			if pos.Line >= len(lines) || pos.Col > len(lines[pos.Line]) || p.Range.End.Before(p.Range.Start) {
+				t.Fatalf("%s: the range %v is not in the text", p.Code, p.Range)
+			}
+		}
+	}
+	for _, b := range f.Blocks(0) {
+		var parts []parser.CodeLine
+		if b.Kind == parser.Command {
+			parts = slices.Collect(b.CodeLines())
+		} else if d, _ := b.Directive(); b.Kind == parser.Setting {
+			parts = d.ValueLines
+		}
+		for _, part := range parts {
+			if !strings.HasPrefix(lines[f.LineOf(b)+part.Line][part.Col:], part.Text) {
+				t.Fatalf("%q is not at %v of %q", part.Text, part.Pos, b.Source)
+			}
+		}
+	}
+}
+
+func TestPrintingGivesTheBytesBack(t *testing.T) {
+	seeded.Check(t, "1000", func(t *rapid.T) {
+		text := seeded.Text(append([]string{"\xff", "\x00", "\r"}, seeded.Syntax...), 40).Draw(t, "text")
+		checkParse(t, text, drawOptions(t))
+	})
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add(strings.Join(seeded.Syntax, ""), uint8(0))
+	f.Fuzz(func(t *testing.T, text string, mode uint8) {
+		checkParse(t, text, parser.Options{Syntax: parser.Syntax(mode % 3), Flavor: shellscan.Flavor(mode / 3 % 4)})
+	})
+}
+
+// posOf returns the position of an offset, and the offset moved out of any CRLF.
+func posOf(text string, offset int) (parser.Pos, int) {
+	if offset > 0 && strings.HasPrefix(text[offset-1:], "\r\n") {
+		offset--
+	}
+	return parser.Pos{Line: strings.Count(text[:offset], "\n"), Col: offset - strings.LastIndexByte(text[:offset], '\n') - 1}, offset
+}
+
+func editsEqualAFreshParse(t *rapid.T) {
+	text, options := seeded.Text(seeded.Syntax, 40).Draw(t, "text"), drawOptions(t)
+	f := parser.Parse(text, options)
+	live := map[*parser.Block]bool{}
+	for _, b := range f.Blocks(0) {
+		live[b] = true
+	}
+	for range rapid.IntRange(1, 12).Draw(t, "edits") {
+		start, from := posOf(text, rapid.IntRange(0, len(text)).Draw(t, "from"))
+		end, to := posOf(text, min(len(text), from+rapid.SampledFrom([]int{0, 0, 1, 2, 9, 60}).Draw(t, "length")))
+		typed := seeded.Text(seeded.Syntax, 3).Draw(t, "typed")
+		text = text[:from] + typed + text[to:]
+
+		change := f.Apply(parser.Edit{Range: parser.Range{Start: start, End: end}, Text: typed})
+		if f.String() != text {
+			t.Fatalf("the text is %q, want %q", f.String(), text)
+		}
+		if got, want := meaning(f), meaning(parser.Parse(text, options)); !reflect.DeepEqual(got, want) {
+			t.Fatalf("for %q the tree is\n%v, want\n%v", text, got, want)
+		}
+		for _, b := range change.Removed {
+			delete(live, b)
+		}
+		for _, b := range change.Added {
+			live[b] = true
+		}
+		for _, b := range f.Blocks(0) {
+			if !live[b] || len(live) != f.Len() {
+				t.Fatalf("the change does not account for %q", b.Source)
+			}
+		}
+	}
+}
+
+func TestEditsEqualAFreshParse(t *testing.T) { seeded.Check(t, "400", editsEqualAFreshParse) }
+
+func FuzzEdits(f *testing.F) { f.Fuzz(rapid.MakeFuzz(editsEqualAFreshParse)) }
+
+func TestAnEditReachesNoFurtherThanItMust(t *testing.T) {
+	commands := strings.Repeat("$ echo a\na\n", 1000)
+	for name, c := range map[string]struct {
+		text     string
+		edit     parser.Edit
+		replaced int // lines
+	}{
+		"typing in a command":       {commands, parser.Edit{Range: parser.Span(1000, 7, 7), Text: "b"}, 1},
+		"a new line of output":      {commands, parser.Edit{Range: parser.Span(1001, 1, 1), Text: "\nb"}, 1},
+		"deleting a prompt":         {commands, parser.Edit{Range: parser.Span(1000, 0, 1)}, 1},
+		"deleting the first prompt": {commands, parser.Edit{Range: parser.Span(0, 0, 1)}, 3},
+		"opening a quote":           {"$ echo \n> a\n> b\nc\n" + commands, parser.Edit{Range: parser.Span(0, 7, 7), Text: "'"}, 4},
+		"opening a heredoc":         {commands, parser.Edit{Range: parser.Span(1000, 7, 7), Text: "<<"}, 1},
+		"typing in long output":     {"$ seq\n" + strings.Repeat("1\n", 9600), parser.Edit{Range: parser.Span(5000, 0, 0), Text: "2"}, 32},
+	} {
+		lines := 0
+		for _, b := range parser.Parse(c.text, parser.Options{}).Apply(c.edit).Removed {
+			lines += b.Height()
+		}
+		if lines != c.replaced {
+			t.Errorf("%s replaced %d lines, want %d", name, lines, c.replaced)
+		}
+	}
+}
+
+// The editors' grammars are tested against the same two files.
+func TestGrammarSample(t *testing.T) {
+	text, err := os.ReadFile("../testdata/grammar/sample.shout")
+	want, err2 := os.ReadFile("../testdata/grammar/sample.kinds")
+	if err != nil || err2 != nil {
+		t.Fatal(err, err2)
+	}
+	f := parser.Parse(string(text), parser.Options{})
+	names := map[parser.Kind]string{
+		parser.Comment: "comment", parser.Heading: "heading", parser.Setting: "directive", parser.Command: "command", parser.Output: "output",
+	}
+	var got strings.Builder
+	for _, b := range f.Blocks(0) {
+		for n, line := range b.Lines() {
+			kind := names[b.Kind]
+			switch _, isStatus := f.StatusAt(f.LineOf(b) + n); {
+			case line == "":
+				kind = "blank"
+			case isStatus:
+				kind = "status"
+			case n > 0 && line[0] == '#':
+				kind = "comment"
+			case n > 0 && b.Kind == parser.Command:
+				kind = "continuation"
+			}
+			got.WriteString(kind + "\n")
+		}
+	}
+	if got.String() != string(want) {
+		t.Errorf("the kinds are\n%s", got.String())
+	}
+}
