@@ -118,8 +118,15 @@ func (j *job) runRows(ctx context.Context) {
 	if j.updates() {
 		j.update(ctx)
 	}
+	failed := false
 	for _, e := range j.held {
-		j.emit(e)
+		if r, ok := e.(*event.Result); ok && r.Verdict.Fails() {
+			failed = true
+		}
+		// An update may have mended the failures that called for the background's output.
+		if _, isBackground := e.(*event.Background); failed || !isBackground {
+			j.emit(e)
+		}
 	}
 }
 

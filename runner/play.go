@@ -31,6 +31,8 @@ func (st *stage) play(ctx context.Context) {
 	case st.SkipStatus != 0 && remains.Status == st.SkipStatus:
 		st.held = st.held[:held]
 		st.skip(&event.Result{}, fmt.Sprintf("the shell exited with status %d", st.SkipStatus))
+	case len(st.Flaws) > 0:
+		st.judge(&event.Result{Verdict: event.Failed, WholeFile: true, Problems: st.Flaws})
 	case st.failed && remains.Background != "":
 		st.report(&event.Background{File: st.file, Row: st.row.Text, Output: remains.Background})
 	}

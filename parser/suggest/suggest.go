@@ -12,13 +12,14 @@ import (
 const longest = 200
 
 // Nearest returns the option closest to word, and whether it is close enough
-// to pass for a typo. Ties go to the earlier option.
+// to pass for a typo.
 func Nearest(word string, options []string) (nearest string, likely bool) {
 	word = strings.ToLower(word[:min(len(word), longest)])
 	best := -1
 	for _, option := range options {
 		distance := levenshtein.ComputeDistance(word, strings.ToLower(option[:min(len(option), longest)]))
-		if best < 0 || distance < best {
+		// Swapped letters count as two edits, so of two as near, one of the same length is likelier.
+		if best < 0 || distance < best || distance == best && len(option) == len(word) && len(nearest) != len(word) {
 			nearest, best = option, distance
 		}
 	}

@@ -3,6 +3,7 @@ package plan
 import (
 	"os"
 	"path/filepath"
+	"slices"
 
 	"shout/parser"
 	"shout/runner/match"
@@ -19,9 +20,15 @@ func readCram(p *Plan, r request) []parser.Problem {
 		return []parser.Problem{Unreadable(err)}
 	}
 	p.File = parser.Parse(p.Text.Body, parser.Options{Syntax: parser.Cram})
-	if problems := Errors(p.File.Problems()); len(problems) > 0 {
+	problems := Errors(p.File.Problems())
+	// cram runs a file that has an indented line above its first command, and may yet skip it.
+	fatal := slices.ContainsFunc(problems, func(problem parser.Problem) bool {
+		return problem.Code != "stray-output" || p.File.CommandAt(p.File.IndexAt(problem.Range.Start.Line)) >= 0
+	})
+	if fatal || len(problems) > 0 && p.File.CommandAt(p.File.Len()-1) < 0 {
 		return problems
 	}
+	p.Flaws = problems
 	p.Steps = steps(r.path, p.File, -1, func(code string) string { return code })
 	p.Notation = func(map[string]string, string) match.Notation { return match.Cram{} }
 	p.SkipStatus = 80
@@ -38,11 +45,15 @@ func readCram(p *Plan, r request) []parser.Problem {
 	}
 
 	// When the shell exits early, cram misses nothing only if the next command is the file's last line.
-	optional := -1
-	if last := p.File.Len() - 1; last >= 0 && p.File.Block(last).Kind == parser.Command {
-		optional = len(p.Steps) - 1
+	ending := shell.Ending{Optional: -1}
+	last := p.File.CommandAt(p.File.Len() - 1)
+	if last == p.File.Len()-1 {
+		ending.Optional = len(p.Steps) - 1
 	}
-	p.Start = shell.Stream(optional)
+	for _, b := range p.File.Blocks(last + 1) {
+		ending.Prose = ending.Prose || b.Kind == parser.Text
+	}
+	p.Start = shell.Stream(ending)
 	p.Layout = cramLayout(r.path, p.Shell.Args[0])
 	return nil
 }

@@ -44,6 +44,8 @@ type Plan struct {
 	Requires, Setup, Steps, Teardowns []Step
 	// SkipStatus, if not 0, is the shell's exit status that skips the whole file.
 	SkipStatus int
+	// Flaws are errors that let the file run, and fail it unless it is skipped.
+	Flaws []parser.Problem
 }
 
 // Row is one line of @each. A file without any has one empty row.

@@ -39,7 +39,10 @@ while ($true) {
 			. $__shout.block | Microsoft.PowerShell.Core\Out-Default;
 		} catch {
 			$__shout.ok = $false;
-			$__shout.source = if ($_.InvocationInfo.MyCommand.Name) { $_.InvocationInfo.MyCommand.Name } elseif ($_.CategoryInfo.Activity) { $_.CategoryInfo.Activity } elseif ($_.Exception -is [Management.Automation.CommandNotFoundException]) { $_.Exception.CommandName } else { 'Exception' };
+			$__shout.source = & {
+				Set-StrictMode -Off;
+				@($_.InvocationInfo.MyCommand.Name, $_.CategoryInfo.Activity, $_.Exception.CommandName, 'Exception').Where({ $_ })[0];
+			};
 			[Console]::Error.WriteLine("$($__shout.source): $_");
 		}
 	} while ($false);

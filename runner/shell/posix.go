@@ -25,17 +25,17 @@ const (
 )
 
 var (
-	// Under "command", a syntax error in eval does not end a POSIX shell.
-	sh = posix{builtin: "command", load: "command . %s", assigns: true, exec: `\command exec %s`}.
+	// Under "command", a syntax error in eval does not end a POSIX shell, or bash in its POSIX mode.
+	sh = posix{builtin: "command", eval: "command eval", load: "command . %s", assigns: true, exec: `\command exec %s`}.
 		dialect("sh", shellscan.POSIX, posixBuiltins+" chdir")
 
 	// bash loads without ".", which would fire a RETURN trap. Its "builtin exec" undoes its own redirections.
 	bash = posix{
-		builtin: "builtin", load: "__shout=$(<%s)", prepare: "builtin shopt -s expand_aliases;",
+		builtin: "builtin", eval: "builtin command eval", load: "__shout=$(<%s)", prepare: "builtin shopt -s expand_aliases;",
 		exec: `if \builtin declare -F exec >/dev/null; then \command exec %[1]s; else \exec %[1]s; fi`,
 	}.dialect("bash", shellscan.Bash, sharedBuiltins+" bind caller compgen complete compopt help mapfile readarray shopt")
 
-	zsh = posix{builtin: "builtin", load: "__shout=$(<%s)", exec: `\builtin exec %s`}.
+	zsh = posix{builtin: "builtin", eval: "builtin eval", load: "__shout=$(<%s)", exec: `\builtin exec %s`}.
 		dialect("zsh", shellscan.Zsh, sharedBuiltins+` autoload bindkey bye chdir disable emulate end float foreach functions
 		getln integer limit log nocorrect noglob print pushln r rehash repeat sched setopt ttyctl unfunction unhash unlimit
 		unsetopt vared whence where which zcompile zformat zle zmodload zparseopts zstyle`)
@@ -44,6 +44,7 @@ var (
 // posix holds the few words by which sh, bash and zsh are driven differently.
 type posix struct {
 	builtin string // the word that reaches a builtin past a function
+	eval    string
 	prepare string
 	load    string // sets __shout from a file
 	assigns bool   // load runs the file, so the file must assign
@@ -93,7 +94,7 @@ func (p posix) wrap(t turn) string {
 		// Saved inside the eval, or "set -e" would end the shell after "false && true".
 		code += "\n{ __shout=$?; } 2>/dev/null"
 	}
-	out.WriteString(restore + builtin + " eval " + shellscan.Quote(code) + " 9>&-")
+	out.WriteString(restore + `\` + p.eval + " " + shellscan.Quote(code) + " 9>&-")
 	if p.assigns {
 		return "__shout=" + shellscan.Quote(out.String())
 	}

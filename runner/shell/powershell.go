@@ -45,5 +45,5 @@ func guardPowerShell(code, dir string) string {
 			fmt.Fprintf(&checks, `if ($null -eq $env:%s) { throw '$env:%[1]s is not set' }; `, match[1])
 		}
 	}
-	return fmt.Sprintf("Set-Location -LiteralPath %s -ErrorAction Stop; . { Set-StrictMode -Version 1; %s%s\n}", QuotePowerShell(dir), checks.String(), code)
+	return fmt.Sprintf("Set-Location -LiteralPath %s -ErrorAction Stop; . { Set-StrictMode -Version 2; %s%s\n}", QuotePowerShell(dir), checks.String(), code)
 }

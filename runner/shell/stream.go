@@ -3,6 +3,7 @@ package shell
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -20,32 +21,39 @@ import (
 // numbers in the shell's messages, and commands that read the script.
 type stream struct {
 	*process
+	Ending
 	input  *os.File
 	pipe   int
 	marker []byte
 	output buffer
 
-	script   []string
-	optional int
-	next     int // index of the command that Run is for
-	reached  int // index in the last marker
-	ended    bool
-	stopped  bool
+	script  []string
+	next    int // index of the command that Run is for
+	reached int // index in the last marker
+	ended   bool
+	stopped bool
+}
+
+// Ending is how a cram file ends, on which two of cram's verdicts turn.
+type Ending struct {
+	// Optional is the index of a command that passes unrun if the one before it ends the shell, or -1.
+	Optional int
+	// Prose is set if prose follows the last command, so that later output has no place to go.
+	Prose bool
 }
 
 // Stream returns the Starter for cram files. Nothing runs before the first Run.
-// The command at index optional may be passed over if the one before it ends the shell.
-func Stream(optional int) Starter {
-	return func(spec Spec) (Session, error) { return startStream(spec, optional) }
+func Stream(ending Ending) Starter {
+	return func(spec Spec) (Session, error) { return startStream(spec, ending) }
 }
 
-func startStream(spec Spec, optional int) (Session, error) {
+func startStream(spec Spec, ending Ending) (Session, error) {
 	stdin, input, err := os.Pipe()
 	if err != nil {
 		return nil, fmt.Errorf("cannot start the shell: %w", err)
 	}
 	defer stdin.Close() //nolint:errcheck // a read end loses nothing
-	s := &stream{input: input, marker: fmt.Appendf(nil, "CRAM%d", rand.Uint64()), script: slices.Collect(spec.Script), optional: optional, reached: -1}
+	s := &stream{input: input, marker: fmt.Appendf(nil, "CRAM%d", rand.Uint64()), script: slices.Collect(spec.Script), Ending: ending, reached: -1}
 	var out int
 	if s.pipe, out, err = newPipe(); err == nil {
 		defer closeAll(out)
@@ -77,7 +85,7 @@ func (s *stream) feed() {
 
 func (s *stream) Alive() bool {
 	if s.ended {
-		return !s.stopped && s.next == s.optional && s.reached == s.next-1
+		return !s.stopped && s.next == s.Optional && s.reached == s.next-1
 	}
 	return !s.stopped && s.next >= s.reached
 }
@@ -102,6 +110,10 @@ func (s *stream) Run(ctx context.Context, _ string, timeout time.Duration) Outco
 		// What an EXIT trap or a job prints afterwards lands on the last command.
 		var after []byte
 		after, _, outcome.Err = s.readMarker(ctx, clock)
+		// cram puts it after the status and the prose, on a line of its own.
+		if fits := !s.Prose && outcome.Status == 0 && (len(text) == 0 || text[len(text)-1] == '\n'); len(after) > 0 && !fits && outcome.Err == nil {
+			outcome.Err = errors.New("something printed after the file's last command had ended")
+		}
 		text = append(text, after...)
 	}
 	if s.stopped = outcome.Err != nil; s.stopped {

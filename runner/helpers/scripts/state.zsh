@@ -83,7 +83,10 @@ __shout_dump() {
 		done
 	done
 
-	builtin printf 'widget:%s\0%s\0' "${(@kv)widgets}"
+	# Listing $widgets itself crashes zsh when a key is still bound to a deleted widget.
+	for __shout_name in ${(f)"$(builtin zle -la)"}; do
+		builtin printf 'widget:%s\0%s\0' $__shout_name "$widgets[$__shout_name]"
+	done
 	for __shout_value in "${(@f)$(builtin bindkey -lL)}"; do
 		__shout_words=(${(z)__shout_value})
 		builtin printf 'binding:%s\0%s\0' ${(Q)__shout_words[-1]} $__shout_value

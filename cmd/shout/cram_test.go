@@ -1,0 +1,128 @@
+package main
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+
+	"shout/internal/testenv"
+)
+
+var cramFiles = flag.Int("cram-files", 250, "how many files to compare with cram")
+
+// cramCases are commands, each followed by expectations that are right or nearly so.
+var cramCases = [][]string{
+	{"echo abc", "abc", "a.c (re)", "a* (glob)", "a?c (glob)", `a\* (glob)`, "a...", "ab (re)", "^abc (re)", "a|x (re)", "x|abc (re)", "abc ", "abc\n", `\141bc (esc)`, "(abc (re)", "[[:alpha:]]+ (re)", "ab{,2}c (re)", `abc\Z (re)`, "(?i)ABC (re)"},
+	{"printf abc", "abc (no-eol)", "abc", "a* (glob)", `a.* \(no-eol\) (re)`},
+	{`printf 'a\tb\n'`, `a\tb (esc)`, "a\tb", "a* (glob)", "a.b (re)", `a\\tb \(esc\) (re)`},
+	{`printf 'a\r\nb\rc\n'`, "a\\r (esc)\nb\\r (no-eol) (esc)\nc", "a\\r (esc)\nb\\rc (esc)"},
+	{"echo é", "é", `\xc3\xa9 (esc)`, "? (glob)"},
+	{"echo 'a (re)'; echo '*** (re)'", "a (re)\n*** (re)", "a\n*** (re)"},
+	{`printf '%s\n' 'a\tb (esc)'`, `a\tb (esc)`, "a\tb"},
+	{"echo; echo", "\n", " ", "\n\n"},
+	{"false", "[1]", "", "[*] (glob)", "[*]", "[1] ", `\[\d\] (re)`},
+	{"echo '[1]'", "[1]"},
+	{"true", "", "[0]", "# comment"},
+	{"false\n$ echo $?", "0", "1"},
+	{"nosuchprogram", "/bin/sh: 2: nosuchprogram: not found\n[127]", "*: not found (glob)\n[127]"},
+	{"echo a\n> echo b", "a\nb", "a\n> echo b"},
+	{"cat <<E\n> $TESTFILE\n> E", "*.t (glob)"},
+	{"if true; then\n$ echo a\na\n$ fi", ""},
+	{"cat; read x", "[1]", ""},
+	{"test -p /dev/stdin", ""},
+	{`echo "$LANG $LC_ALL $TZ $COLUMNS $TESTSHELL ${PWD#"$CRAMTMP"} ${TMPDIR#"$CRAMTMP"}"; test -f "$TESTDIR/$TESTFILE" -a "$HOME" != "$PWD"`, "C C GMT 80 /bin/sh /*.t /tmp (glob)"},
+	{"echo $PORT:$PWD >/dev/null; echo '$PORT'", "$PORT"},
+	{"echo job & wait", "job", ""},
+	{"trap 'echo bye' EXIT", ""},
+	{"exit 80", ""},
+	{"(exit 80)", "[80]"},
+	{"exit 0", ""},
+	{"echo bye; exit 3", "bye (no-eol)", "bye\n[3]"},
+	{"set -e; false", "[1]", ""},
+	{"echo )", "* (glob)"},
+	{"exec >/dev/null", ""},
+}
+
+func generateCram(random *rand.Rand) string {
+	var text strings.Builder
+	prose := func() {
+		if random.IntN(3) == 0 {
+			text.WriteString([]string{"\n", "Prose.\n", "\n", "$ not a command\n", " one space\n", "Prose.\n  indented\n"}[random.IntN(6)])
+		}
+	}
+	for range 1 + random.IntN(3) {
+		prose()
+		c := cramCases[max(0, random.IntN(len(cramCases)+4)-4)]
+		lines := "$ " + c[0]
+		if expected := c[1+random.IntN(2)*random.IntN(len(c)-1)]; expected != "" {
+			lines += "\n" + expected
+		}
+		text.WriteString("  " + strings.ReplaceAll(lines, "\n", "\n  ") + "\n")
+	}
+	prose()
+	return text.String()
+}
+
+func cramVerdicts(p *project) map[string]string {
+	program, err := exec.LookPath("cram")
+	if err != nil {
+		program = testenv.Need(p.t, "cram3")
+	}
+	out, _ := p.command(program, "-q", "-v", p.dir).Output() // it exits 1 for a failure
+	verdicts := map[string]string{}
+	for _, match := range regexp.MustCompile(`(?m)(\d+\.t): (\w+)$`).FindAllStringSubmatch(string(out), -1) {
+		verdicts[match[1]] = match[2]
+	}
+	return verdicts
+}
+
+func shoutVerdicts(p *project, args ...string) map[string]string {
+	out, _ := p.command("shout", append([]string{"test", "--include", "*.t", "--format", "json", "-j", "4"}, args...)...).Output()
+	verdicts := map[string]string{}
+	for line := range strings.Lines(string(out)) {
+		var e struct{ File, Verdict string }
+		if err := json.Unmarshal([]byte(line), &e); err != nil {
+			p.t.Fatal(err)
+		}
+		if e.Verdict != "" && verdicts[e.File] != "failed" {
+			verdicts[e.File] = strings.NewReplacer("not_run", "failed", "updated", "passed").Replace(e.Verdict)
+		}
+	}
+	return verdicts
+}
+
+func TestSameVerdictAsCram(t *testing.T) {
+	t.Parallel()
+	random, files := rand.New(rand.NewPCG(1, 1)), map[string]string{}
+	for i := range *cramFiles {
+		files[fmt.Sprint(i, ".t")] = generateCram(random)
+	}
+	p := newProject(t, files)
+	want, got, seen := cramVerdicts(p), shoutVerdicts(p), map[string]int{}
+	for name, text := range files {
+		if seen[want[name]]++; got[name] != want[name] {
+			t.Errorf("cram says %q and shout says %q of:\n%s", want[name], got[name], text)
+		}
+	}
+	if seen["passed"] < len(files)/10 || seen["failed"] < len(files)/10 || seen["skipped"] == 0 {
+		t.Errorf("the verdicts are too one-sided to show much: %v", seen)
+	}
+
+	updated, after := shoutVerdicts(p, "-u"), cramVerdicts(p)
+	for name, text := range files {
+		if updated[name] == "passed" && after[name] != "passed" {
+			t.Errorf("cram fails this update:\n%s\nof:\n%s", p.read(name), text)
+		}
+	}
+}
+
+func TestAPatternThatGoCannotExpress(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, map[string]string{"a.t": "  $ echo aa\n  (a)\\1 (re)\n"})
+	wantIn(t, p.shout(1, "test", "a.t"), "a.t:2:1: error: Go's regular expressions cannot express this pattern")
+}
