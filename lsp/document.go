@@ -49,7 +49,7 @@ func (s *server) newDocument(u uri.URI, path, text string) *document {
 	} else {
 		path = s.madeUpPath(u)
 	}
-	context := check.Context{Path: path, Files: s.files, UsedBy: s.usedBy(d.real)}
+	context := check.Context{Path: path, Files: s.files, UsedBy: s.usedBy(d)}
 	context.Settings, d.settingsErr = config.Load(s.workspace.projectOf(path))
 	text, d.bom = strings.CutPrefix(text, source.BOM)
 	d.Checker = check.New(context, text)

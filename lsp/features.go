@@ -25,6 +25,8 @@ func (s *server) Hover(_ context.Context, params *protocol.HoverParams) (*protoc
 	hover := &protocol.Hover{Range: new(d.span(r))}
 	if s.can.markdownHover {
 		hover.Contents = &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: text.Render(true)}
+	} else if s.can.plainHover {
+		hover.Contents = &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: text.Render(false)}
 	} else {
 		// A bare string would be read as Markdown, and the oldest clients know only the list.
 		hover.Contents = protocol.MarkedStringSlice{&protocol.MarkedStringWithLanguage{Language: "text", Value: text.Render(false)}} //nolint:staticcheck // for those clients

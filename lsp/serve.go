@@ -17,6 +17,8 @@ import (
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
+
+	"shout/runner/report"
 )
 
 // ErrNoShutdown is returned when the client leaves without asking the server to shut down.
@@ -106,6 +108,8 @@ func (s *server) handle(wire context.Context, req *jsonrpc2.Request) (result any
 		}
 		if errors.Is(err, context.Canceled) {
 			err = protocol.ErrRequestCancelled
+		} else if _, coded := errors.AsType[*jsonrpc2.Error](err); err != nil && !coded {
+			err = jsonrpc2.NewError(jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed), report.Visible(err.Error()))
 		}
 		// An error from a notification would close the connection.
 		if !isCall && err != nil {

@@ -55,7 +55,8 @@ type abilities struct {
 	refreshLenses, refreshHints             bool
 	refreshTokens                           bool
 	related, tags                           bool
-	markdownHover, markdownDocs, snippets   bool
+	markdownHover, plainHover               bool
+	markdownDocs, snippets                  bool
 	actionLiterals, symbolTree              bool
 	prepareRename                           bool
 	// results is set for a client that wants shout/resultsChanged.
@@ -107,6 +108,7 @@ func readAbilities(c *protocol.ClientCapabilities) abilities {
 		related:        orZero(diagnostics.RelatedInformation),
 		tags:           slices.Contains(diagnostics.TagSupport.ValueSet, protocol.DiagnosticTagUnnecessary),
 		markdownHover:  slices.Contains(orZero(text.Hover).ContentFormat, protocol.MarkupKindMarkdown),
+		plainHover:     slices.Contains(orZero(text.Hover).ContentFormat, protocol.MarkupKindPlainText),
 		markdownDocs:   slices.Contains(item.DocumentationFormat, protocol.MarkupKindMarkdown),
 		snippets:       orZero(item.SnippetSupport),
 		actionLiterals: orZero(text.CodeAction).CodeActionLiteralSupport.CodeActionKind.ValueSet != nil,

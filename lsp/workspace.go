@@ -125,11 +125,12 @@ func (s *server) withOpen(users []discover.User, real string) []discover.User {
 }
 
 // usedBy returns what a transcript that names a file in @setup says, or nil if none does.
-func (s *server) usedBy(real string) *discover.Uses {
+func (s *server) usedBy(d *document) *discover.Uses {
 	// One user is enough, and no more than the open ones can have changed their minds.
-	users := s.workspace.users[real]
-	for _, user := range s.withOpen(users[:min(len(users), len(s.open)+1)], real) {
-		if user.Real != real {
+	users := s.workspace.users[d.real]
+	for _, user := range s.withOpen(users[:min(len(users), len(s.open)+1)], d.real) {
+		// Of files that name each other, neither is the setup file.
+		if !slices.Contains(d.uses.Setups, user.Real) {
 			return &user.Uses
 		}
 	}
@@ -140,7 +141,7 @@ func (s *server) usedBy(real string) *discover.Uses {
 func (s *server) classify() {
 	changed := false
 	for _, d := range s.open {
-		usedBy := s.usedBy(d.real)
+		usedBy := s.usedBy(d)
 		if (usedBy == nil) == (d.UsedBy == nil) && reflect.DeepEqual(orZero(usedBy).Shell, orZero(d.UsedBy).Shell) {
 			continue
 		}

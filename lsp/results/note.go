@@ -1,6 +1,8 @@
 package results
 
 import (
+	"fmt"
+	"path/filepath"
 	"strings"
 
 	"shout/parser"
@@ -69,11 +71,11 @@ func Explain(r *event.Result) *Note {
 	default:
 		return nil
 	}
-	headline := report.Headline(r)
-	if r.WholeFile && r.Step != nil && r.Step.Via >= 0 {
-		headline = "setup failed: " + headline + " in $ " + report.FirstLine(r.Step.Code, 80)
+	n := noteOn(r.Step, r.Row, CodeFailed, report.Headline(r), report.Detail(r))
+	if n.Related != nil {
+		n.Headline = fmt.Sprintf("setup failed at %s:%d: %s", report.Visible(filepath.Base(r.Step.Path)), r.Step.Line+1, n.Headline)
+		n.Detail = "$ " + report.FirstLine(r.Step.Code, 200) + "\n" + n.Detail
 	}
-	n := noteOn(r.Step, r.Row, CodeFailed, headline, report.Detail(r))
 	if len(r.Problems) > 0 {
 		n.ranAt = r.Problems[0].Range.Start.Line
 	} else if !r.WholeFile {
