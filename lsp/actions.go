@@ -3,16 +3,15 @@ package lsp
 import (
 	"context"
 	"math"
+	"shout/lsp/results"
+	"shout/parser"
+	"shout/runner/event"
+	"shout/runner/report"
 	"slices"
 	"strings"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
-
-	"shout/lsp/results"
-	"shout/parser"
-	"shout/runner/event"
-	"shout/runner/report"
 )
 
 const acceptTitle = "Accept actual output"

@@ -7,12 +7,11 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"shout/parser"
+	"shout/parser/suggest"
 	"slices"
 
 	"go.lsp.dev/protocol"
-
-	"shout/parser"
-	"shout/parser/suggest"
 )
 
 // The commands. docs/editor.md gives their arguments.

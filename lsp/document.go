@@ -5,12 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
-
-	"go.lsp.dev/protocol"
-	"go.lsp.dev/uri"
-
 	"shout/lsp/results"
 	"shout/parser"
 	"shout/runner/check"
@@ -18,6 +12,11 @@ import (
 	"shout/runner/discover"
 	"shout/runner/plan"
 	"shout/runner/source"
+	"slices"
+	"strings"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
 )
 
 // document is a transcript, usually one that is open in the editor.

@@ -8,6 +8,9 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"shout/internal/lspclient"
+	"shout/internal/testenv"
+	"shout/lsp"
 	"slices"
 	"strings"
 	"testing"
@@ -15,10 +18,6 @@ import (
 	"unicode/utf16"
 
 	"go.uber.org/goleak"
-
-	"shout/internal/lspclient"
-	"shout/internal/testenv"
-	"shout/lsp"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -128,14 +127,13 @@ func connect(t testing.TB, root string) *editor {
 	t.Cleanup(func() {
 		e.hangUp()
 		_ = clientIn.Close()
-		for range e.ended {
-		}
+		<-e.ended
 		_, _ = serverIn.Close(), serverOut.Close()
 	})
 	return e
 }
 
-func start(t testing.TB, files map[string]string, capabilities string, options any) *editor {
+func start(t testing.TB, files map[string]string, capabilities string) *editor {
 	// The name tests URIs that the server would spell differently.
 	root := filepath.Join(testenv.Dir(t, nil), "a+é b")
 	testenv.Write(t, filepath.Join(root, ".keep"), "")
@@ -146,7 +144,7 @@ func start(t testing.TB, files map[string]string, capabilities string, options a
 	var result struct {
 		Capabilities struct{ PositionEncoding string }
 	}
-	e.call("initialize", object{"rootUri": e.uri(""), "capabilities": json.RawMessage(capabilities), "initializationOptions": options}, &result)
+	e.call("initialize", object{"rootUri": e.uri(""), "capabilities": json.RawMessage(capabilities)}, &result)
 	e.Notify("initialized", object{})
 	e.utf8 = result.Capabilities.PositionEncoding == "utf-8"
 	return e

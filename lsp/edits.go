@@ -5,16 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"shout/lsp/results"
+	"shout/parser"
+	"shout/runner/event"
+	"shout/runner/source"
 	"slices"
 	"time"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
-
-	"shout/lsp/results"
-	"shout/parser"
-	"shout/runner/event"
-	"shout/runner/source"
 )
 
 // editTarget is a file at one moment.

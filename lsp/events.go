@@ -3,10 +3,6 @@ package lsp
 import (
 	"context"
 	"fmt"
-	"strings"
-
-	"go.lsp.dev/protocol"
-
 	"shout/lsp/results"
 	"shout/runner"
 	"shout/runner/discover"
@@ -14,6 +10,9 @@ import (
 	"shout/runner/plan"
 	"shout/runner/report"
 	"shout/runner/source"
+	"strings"
+
+	"go.lsp.dev/protocol"
 )
 
 // execute runs without the lock, and takes it for each event that changes a document.

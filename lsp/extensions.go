@@ -4,17 +4,16 @@ import (
 	"context"
 	"encoding/json"
 	"math"
-	"strings"
-
-	"go.lsp.dev/protocol"
-	"go.lsp.dev/uri"
-
 	"shout/lsp/results"
 	"shout/parser"
 	"shout/runner/event"
 	"shout/runner/plan"
 	"shout/runner/report"
 	"shout/runner/source"
+	"strings"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
 )
 
 // The messages beyond standard LSP. docs/editor.md describes them.

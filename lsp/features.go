@@ -4,13 +4,12 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"shout/lsp/language"
+	"shout/runner/report"
 	"strings"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
-
-	"shout/lsp/language"
-	"shout/runner/report"
 )
 
 func (s *server) Hover(_ context.Context, params *protocol.HoverParams) (*protocol.Hover, error) {
@@ -23,11 +22,12 @@ func (s *server) Hover(_ context.Context, params *protocol.HoverParams) (*protoc
 		return nil, nil
 	}
 	hover := &protocol.Hover{Range: new(d.span(r))}
-	if s.can.markdownHover {
+	switch {
+	case s.can.markdownHover:
 		hover.Contents = &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: text.Render(true)}
-	} else if s.can.plainHover {
+	case s.can.plainHover:
 		hover.Contents = &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: text.Render(false)}
-	} else {
+	default:
 		// A bare string would be read as Markdown, and the oldest clients know only the list.
 		hover.Contents = protocol.MarkedStringSlice{&protocol.MarkedStringWithLanguage{Language: "text", Value: text.Render(false)}} //nolint:staticcheck // for those clients
 	}

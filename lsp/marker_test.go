@@ -8,15 +8,14 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"shout/internal/testenv"
+	"shout/lsp/language"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"golang.org/x/tools/txtar"
-
-	"shout/internal/testenv"
-	"shout/lsp/language"
 )
 
 var refresh = flag.Bool("update", false, "rewrite the golden sections of test data")
@@ -71,7 +70,7 @@ func newSession(t *testing.T, archive *txtar.Archive) *session {
 	if _, own, ok := strings.Cut(string(archive.Comment), "capabilities:"); ok {
 		capabilities = own
 	}
-	s.editor = start(t, files, capabilities, nil)
+	s.editor = start(t, files, capabilities)
 	return s
 }
 

@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"context"
 	"maps"
-
-	"go.lsp.dev/protocol"
-	"go.lsp.dev/uri"
-
 	"shout/lsp/language"
 	"shout/parser"
 	"shout/runner/discover"
 	"shout/runner/source"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
 )
 
 func (s *server) Definition(_ context.Context, params *protocol.DefinitionParams) (protocol.DefinitionResult, error) {

@@ -4,11 +4,10 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
-	"slices"
-
 	"shout/runner/config"
 	"shout/runner/discover"
 	"shout/runner/source"
+	"slices"
 )
 
 // project is the tests that share a starting directory and its settings.

@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-
-	"go.lsp.dev/protocol"
-
 	"shout/lsp/results"
 	"shout/parser"
 	"shout/runner"
@@ -15,6 +12,8 @@ import (
 	"shout/runner/event"
 	"shout/runner/report"
 	"shout/runner/source"
+
+	"go.lsp.dev/protocol"
 )
 
 // run is one execution of one document, or of the whole workspace.

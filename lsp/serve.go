@@ -13,12 +13,11 @@ import (
 	"io"
 	"log"
 	"runtime/debug"
+	"shout/runner/report"
 	"strings"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
-
-	"shout/runner/report"
 )
 
 // ErrNoShutdown is returned when the client leaves without asking the server to shut down.

@@ -3,16 +3,15 @@ package lsp
 import (
 	"context"
 	"encoding/json"
+	"shout/lsp/language"
+	"shout/runner/report"
+	"shout/runner/source"
 	"slices"
 	"sync"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
-
-	"shout/lsp/language"
-	"shout/runner/report"
-	"shout/runner/source"
 )
 
 // server is the state of one connection. One lock guards all of it.

@@ -8,6 +8,10 @@ import (
 	"os"
 	"reflect"
 	"runtime"
+	"shout/internal/lspclient"
+	"shout/internal/seeded"
+	"shout/internal/testenv"
+	"shout/lsp"
 	"slices"
 	"strings"
 	"testing"
@@ -15,16 +19,11 @@ import (
 
 	oldlsp "github.com/sourcegraph/go-lsp"
 	"pgregory.net/rapid"
-
-	"shout/internal/lspclient"
-	"shout/internal/seeded"
-	"shout/internal/testenv"
-	"shout/lsp"
 )
 
 func TestEditsEqualAFreshOpen(t *testing.T) {
 	for _, encoding := range []string{"utf-8", "utf-16"} {
-		e := start(t, map[string]string{"s.shout": "@def m echo\n"}, `{"general": {"positionEncodings": ["`+encoding+`"]}}`, nil)
+		e := start(t, map[string]string{"s.shout": "@def m echo\n"}, `{"general": {"positionEncodings": ["`+encoding+`"]}}`)
 		// All that the server says of a document, which shows its tree.
 		view := func(name string) []any {
 			all := []any{}
@@ -66,7 +65,7 @@ func TestEditsEqualAFreshOpen(t *testing.T) {
 }
 
 func TestEditsAreNeverReordered(t *testing.T) {
-	e := start(t, nil, modern, nil)
+	e := start(t, nil, modern)
 	e.open("a.shout", "$ echo \n")
 	var digits string
 	for i := range 2000 {
@@ -103,7 +102,9 @@ func TestABadMessageCostsOneRequest(t *testing.T) {
 	}
 	at := lspclient.Position
 	for _, params := range []any{
-		3, object{"textDocument": 3}, changes(object{"range": "x", "text": "!"}), changes(object{"range": object{}, "text": "!"}), changes(object{}),
+		3,
+		object{"textDocument": 3},
+		changes(object{"range": "x", "text": "!"}), changes(object{"range": object{}, "text": "!"}), changes(object{}),
 		changes(object{"range": object{"start": at(1, 0), "end": at(0, 0)}, "text": "!"}), changes(object{"text": "!"}, object{"range": object{"start": at(-1, 0), "end": at(0, 0)}, "text": "!"}),
 	} {
 		e.Notify("textDocument/didChange", params)
@@ -158,7 +159,7 @@ func TestWhatStopsARun(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			e := start(t, map[string]string{"shout.toml": `timeout = "0"`}, modern, nil)
+			e := start(t, map[string]string{"shout.toml": `timeout = "0"`}, modern)
 			e.open("a.shout", slow)
 			request := e.begin("shout.run", "a.shout")
 			e.awaitFile("pid")
@@ -178,7 +179,7 @@ func TestWhatStopsARun(t *testing.T) {
 
 func TestTypingDuringAnUpdate(t *testing.T) {
 	const wait = `$ cd "$SHOUT_SOURCE_DIR"; echo > began; until test -e go; do sleep 0.01; done` + "\n"
-	e := start(t, map[string]string{"shout.toml": `timeout = "0"`}, modern, nil)
+	e := start(t, map[string]string{"shout.toml": `timeout = "0"`}, modern)
 	e.open("a.shout", "$ echo a\nx\n$ echo b\ny\n"+wait+"$ echo c\nz\n")
 	request := e.begin("shout.update", "a.shout")
 	e.awaitFile("began")
@@ -205,7 +206,7 @@ func TestTypingDuringAnUpdate(t *testing.T) {
 }
 
 func TestOnlyAManualSaveRunsAndOnlyIfAsked(t *testing.T) {
-	e := start(t, nil, modern, nil)
+	e := start(t, nil, modern)
 	e.open("a.shout", `$ echo "$(cat "$SHOUT_SOURCE_DIR/why")" >> "$SHOUT_SOURCE_DIR/runs"`+"\n")
 	save := func(why string, reason int) {
 		testenv.Write(t, e.path("why"), why)
@@ -276,7 +277,7 @@ func TestAnOlderClient(t *testing.T) {
 var endurance = flag.Int("endurance", 30, "how many runs TestEndurance makes, with a hundred edits for each")
 
 func TestEndurance(t *testing.T) {
-	e := start(t, nil, modern, nil)
+	e := start(t, nil, modern)
 	e.open("a.shout", "$ sleep 60 &\n$ echo a\nb\n"+strings.Repeat("$ echo line\nline\n", 20))
 	usage := func() (heap uint64, descriptors int) {
 		var stats runtime.MemStats

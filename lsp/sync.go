@@ -3,14 +3,13 @@ package lsp
 import (
 	"context"
 	"math"
+	"shout/parser"
+	"shout/runner/config"
+	"shout/runner/source"
 	"strings"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
-
-	"shout/parser"
-	"shout/runner/config"
-	"shout/runner/source"
 )
 
 // wireDocument names a document. Its URI is kept as the client wrote it.

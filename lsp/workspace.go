@@ -5,15 +5,14 @@ import (
 	"context"
 	"path/filepath"
 	"reflect"
+	"shout/runner/config"
+	"shout/runner/discover"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"go.lsp.dev/protocol"
-
-	"shout/runner/config"
-	"shout/runner/discover"
 )
 
 // scanPatience is how long an answer waits to learn whether its file is a setup file.
@@ -108,10 +107,10 @@ func (s *server) awaitDecision(ctx context.Context, d *document) {
 }
 
 // withOpen returns the users of a setup file, with open documents in place of their files.
-func (s *server) withOpen(users []discover.User, real string) []discover.User {
+func (s *server) withOpen(users []discover.User, setup string) []discover.User {
 	var all []discover.User
 	for _, d := range s.open {
-		if slices.Contains(d.uses.Setups, real) {
+		if slices.Contains(d.uses.Setups, setup) {
 			all = append(all, discover.User{Path: d.Path, Real: d.real, Uses: d.uses})
 		}
 	}

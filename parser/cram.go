@@ -70,7 +70,7 @@ func CramRegexp(pattern string) (string, error) {
 		switch {
 		case text == `\` && rest != "":
 			i++
-			if text = pattern[i-1 : i+1]; strings.Contains("zpPQECK", text[1:]) {
+			if text = pattern[i-1 : i+1]; strings.ContainsAny(text[1:], "zpPQECK") {
 				return "", ErrNotPython
 			} else if text == `\Z` {
 				text = `\z`

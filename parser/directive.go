@@ -3,11 +3,10 @@ package parser
 import (
 	"errors"
 	"fmt"
-	"strings"
-	"time"
-
 	"shout/parser/shellscan"
 	"shout/parser/suggest"
+	"strings"
+	"time"
 )
 
 // Directive is a parsed "@name …" block. Ranges have lines counted from the block's first.

@@ -3,9 +3,8 @@ package parser
 import (
 	"errors"
 	"fmt"
-	"strings"
-
 	"shout/parser/shellscan"
+	"strings"
 )
 
 // form is how a directive's text is cut up.

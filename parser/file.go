@@ -7,10 +7,9 @@ package parser
 
 import (
 	"iter"
+	"shout/parser/shellscan"
 	"sort"
 	"strings"
-
-	"shout/parser/shellscan"
 )
 
 // Syntax is a kind of file.
@@ -74,7 +73,10 @@ func (f *File) slot(i int) **Block {
 // Blocks yields the blocks from an index on.
 func (f *File) Blocks(from int) iter.Seq2[int, *Block] {
 	return func(yield func(int, *Block) bool) {
-		for i := from; i < f.Len() && yield(i, f.Block(i)); i++ {
+		for i := from; i < f.Len(); i++ {
+			if !yield(i, f.Block(i)) {
+				return
+			}
 		}
 	}
 }

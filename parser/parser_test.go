@@ -4,15 +4,14 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"shout/internal/seeded"
+	"shout/parser"
+	"shout/parser/shellscan"
 	"slices"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
-
-	"shout/internal/seeded"
-	"shout/parser"
-	"shout/parser/shellscan"
 )
 
 func drawOptions(t *rapid.T) parser.Options {

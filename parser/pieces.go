@@ -2,11 +2,10 @@ package parser
 
 import (
 	"iter"
+	"shout/parser/shellscan"
 	"slices"
 	"strconv"
 	"strings"
-
-	"shout/parser/shellscan"
 )
 
 // The marks of expected lines.

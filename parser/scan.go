@@ -1,9 +1,8 @@
 package parser
 
 import (
-	"strings"
-
 	"shout/parser/shellscan"
+	"strings"
 )
 
 // appetite is what the last block would take from text that the scanner was not given.

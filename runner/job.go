@@ -2,23 +2,22 @@ package runner
 
 import (
 	"context"
-	"strings"
-	"time"
-
 	"shout/parser"
 	"shout/runner/discover"
 	"shout/runner/event"
 	"shout/runner/plan"
 	"shout/runner/sandbox"
+	"strings"
+	"time"
 )
 
 // job is one file, with all its rows.
 type job struct {
 	*suite
-	*plan.Plan // nil if there are problems
-	file       *event.File
-	problems   []parser.Problem
-	port       sandbox.Port
+	plan     *plan.Plan // nil if there are problems
+	file     *event.File
+	problems []parser.Problem
+	port     sandbox.Port
 	// steps are the commands to run: those up to the last that is selected.
 	steps []plan.Step
 	// first is the first row's stage, if it was set up ahead.
@@ -35,7 +34,7 @@ func (s *suite) prepare(index int, target discover.Target, early bool) *job {
 		j.problems = []parser.Problem{plan.Unreadable(target.Err)}
 		return j
 	}
-	if j.Plan, j.problems = target.Kind.Read(target.Path, s.Files, s.Settings); j.Plan == nil {
+	if j.plan, j.problems = target.Kind.Read(target.Path, s.Files, s.Settings); j.plan == nil {
 		return j
 	}
 	if j.selectSteps(target.Line); len(j.steps) == 0 {
@@ -45,20 +44,20 @@ func (s *suite) prepare(index int, target discover.Target, early bool) *job {
 	if j.port, err = s.ports.Take(); err != nil {
 		j.problems = []parser.Problem{plan.Unreadable(err)}
 	} else if early && j.startsQuietly() {
-		j.first = j.newStage(j.Rows[0])
+		j.first = j.newStage(j.plan.Rows[0])
 	}
 	return j
 }
 
 func (j *job) selectSteps(line int) {
-	j.steps = j.Steps
-	if line >= 0 && j.File != nil {
-		_, to, _ := j.File.Target(line)
+	j.steps = j.plan.Steps
+	if line >= 0 && j.plan.File != nil {
+		_, to, _ := j.plan.File.Target(line)
 		j.steps = j.steps[:len(j.steps)-countLast(j.steps, func(step *plan.Step) bool { return step.Line >= to })]
 	}
 	j.steps = j.steps[:len(j.steps)-countLast(j.steps, func(step *plan.Step) bool { return !j.selected(step) })]
-	if len(j.steps) == 0 && j.File != nil && len(j.sections) < 10_000 {
-		for _, section := range j.File.Sections() {
+	if len(j.steps) == 0 && j.plan.File != nil && len(j.sections) < 10_000 {
+		for _, section := range j.plan.File.Sections() {
 			j.sections = append(j.sections, section.Name)
 		}
 	}
@@ -90,7 +89,7 @@ func (j *job) run(ctx context.Context) {
 	switch {
 	case len(j.problems) > 0:
 		j.emit(&event.Result{File: j.file, Verdict: event.Failed, WholeFile: true, Problems: j.problems})
-	case len(j.Steps) == 0:
+	case len(j.plan.Steps) == 0:
 		j.emit(&event.Warning{File: j.file, Message: "the file has no command"})
 	case len(j.steps) > 0:
 		j.runRows(ctx)
@@ -100,7 +99,7 @@ func (j *job) run(ctx context.Context) {
 }
 
 func (j *job) runRows(ctx context.Context) {
-	for _, row := range j.Rows {
+	for _, row := range j.plan.Rows {
 		st := j.first
 		if j.first = nil; st == nil {
 			st = j.newStage(row)
@@ -139,11 +138,11 @@ func (j *job) release() {
 	j.port.Release()
 }
 
-func (j *job) updates() bool { return j.Update && j.File != nil }
+func (j *job) updates() bool { return j.Update && j.plan.File != nil }
 
 // report emits an event, or holds it if the file's end may change it.
 func (j *job) report(e event.Event) {
-	if j.updates() || j.SkipStatus != 0 {
+	if j.updates() || j.plan.SkipStatus != 0 {
 		j.held = append(j.held, e)
 	} else {
 		j.emit(e)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-
 	"shout/parser"
 	"shout/runner/event"
 	"shout/runner/match"
@@ -17,7 +16,7 @@ import (
 func (st *stage) play(ctx context.Context) {
 	held := len(st.held)
 	if st.err == nil && st.meetsRequirements(ctx) {
-		complete := st.setUp(ctx) && st.runSteps(ctx) && len(st.steps) == len(st.Steps)
+		complete := st.setUp(ctx) && st.runSteps(ctx) && len(st.steps) == len(st.plan.Steps)
 		st.tearDown(context.WithoutCancel(ctx), complete)
 	}
 	remains := st.closeShells()
@@ -25,14 +24,14 @@ func (st *stage) play(ctx context.Context) {
 	case st.err != nil:
 		problem := plan.Unreadable(st.err)
 		if errors.Is(st.err, st.missingShell) {
-			problem.Code, problem.Range = "missing-shell", st.ShellRange
+			problem.Code, problem.Range = "missing-shell", st.plan.ShellRange
 		}
 		st.judge(&event.Result{Verdict: event.Failed, WholeFile: true, Problems: []parser.Problem{problem}})
-	case st.SkipStatus != 0 && remains.Status == st.SkipStatus:
+	case st.plan.SkipStatus != 0 && remains.Status == st.plan.SkipStatus:
 		st.held = st.held[:held]
-		st.skip(&event.Result{}, fmt.Sprintf("the shell exited with status %d", st.SkipStatus))
-	case len(st.Flaws) > 0:
-		st.judge(&event.Result{Verdict: event.Failed, WholeFile: true, Problems: st.Flaws})
+		st.skip(&event.Result{}, fmt.Sprintf("the shell exited with status %d", st.plan.SkipStatus))
+	case len(st.plan.Flaws) > 0:
+		st.judge(&event.Result{Verdict: event.Failed, WholeFile: true, Problems: st.plan.Flaws})
 	case st.failed && remains.Background != "":
 		st.report(&event.Background{File: st.file, Row: st.row.Text, Output: remains.Background})
 	}
@@ -56,7 +55,7 @@ func (st *stage) skip(r *event.Result, reason string) {
 // runStep runs one command, and returns a result that is yet to be reported.
 func (st *stage) runStep(ctx context.Context, step *plan.Step, code string) *event.Result {
 	st.emit(&event.CommandStart{File: st.file, Row: st.row.Text, Step: step})
-	outcome := st.session().Run(ctx, code, st.Plan.Timeout)
+	outcome := st.session().Run(ctx, code, st.plan.Timeout)
 	r := &event.Result{Verdict: event.Failed, Step: step, Output: outcome.Output, Duration: outcome.Duration}
 	switch {
 	case errors.Is(outcome.Err, context.Canceled):
@@ -78,8 +77,8 @@ func (st *stage) runStep(ctx context.Context, step *plan.Step, code string) *eve
 }
 
 func (st *stage) meetsRequirements(ctx context.Context) bool {
-	for i := range st.Requires {
-		step := &st.Requires[i]
+	for i := range st.plan.Requires {
+		step := &st.plan.Requires[i]
 		switch r := st.runStep(ctx, step, step.Run); {
 		case r.Comparison == nil:
 			r.WholeFile = true
@@ -96,8 +95,8 @@ func (st *stage) meetsRequirements(ctx context.Context) bool {
 
 // setUp reports whether the test's commands may follow.
 func (st *stage) setUp(ctx context.Context) bool {
-	for i := range st.Setup {
-		step := &st.Setup[i]
+	for i := range st.plan.Setup {
+		step := &st.plan.Setup[i]
 		r := st.runStep(ctx, step, step.Run)
 		if r.Verdict == event.Passed && !st.session().Alive() {
 			r.Verdict, r.Reason = event.Failed, "the command ended the shell"
@@ -122,11 +121,12 @@ func (st *stage) runSteps(ctx context.Context) bool {
 		r := &event.Result{Verdict: event.NotRun, Step: step, Reason: reason}
 		if reason == "" {
 			r = st.runStep(ctx, step, step.Run)
-			if r.Verdict == event.NotRun {
+			switch {
+			case r.Verdict == event.NotRun:
 				reason = r.Reason
-			} else if r.Comparison == nil {
+			case r.Comparison == nil:
 				reason = fmt.Sprintf("the command on line %d was stopped", step.Line+1)
-			} else if !st.session().Alive() {
+			case !st.session().Alive():
 				reason = fmt.Sprintf("the shell ended on line %d", step.Line+1)
 			}
 		}
@@ -140,8 +140,8 @@ func (st *stage) runSteps(ctx context.Context) bool {
 // tearDown runs every teardown. Unless the file ran to its end in this shell,
 // they may lack the directory and the variables that they count on, so they are guarded.
 func (st *stage) tearDown(ctx context.Context, complete bool) {
-	for i := range st.Teardowns {
-		step := &st.Teardowns[i]
+	for i := range st.plan.Teardowns {
+		step := &st.plan.Teardowns[i]
 		warning := &event.Warning{File: st.file, Row: st.row.Text, Step: step}
 		if !st.session().Alive() {
 			complete = false

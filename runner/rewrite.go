@@ -2,14 +2,13 @@ package runner
 
 import (
 	"context"
-	"slices"
-
 	"shout/parser"
 	"shout/runner/event"
 	"shout/runner/match"
 	"shout/runner/plan"
 	"shout/runner/source"
 	"shout/runner/update"
+	"slices"
 )
 
 // update rewrites the file from the held results, and turns the failures that it mends into updates.
@@ -37,12 +36,12 @@ func (j *job) update(ctx context.Context) {
 		for i, r := range results {
 			runs[i] = r.Comparison
 		}
-		stepEdits, err := update.Edits(runs, len(j.Rows)-skipped)
-		if !j.selected(&j.steps[i]) {
+		switch stepEdits, err := update.Edits(runs, len(j.plan.Rows)-skipped); {
+		case !j.selected(&j.steps[i]):
 			explain(failures, "not updated: the command is outside the selected sections")
-		} else if err != nil {
+		case err != nil:
 			explain(failures, "not updated: "+err.Error())
-		} else {
+		default:
 			edits, mended = append(edits, stepEdits...), append(mended, failures...)
 		}
 	}
@@ -51,7 +50,7 @@ func (j *job) update(ctx context.Context) {
 	}
 	if ctx.Err() != nil {
 		explain(mended, "not updated: the run was interrupted")
-	} else if err := source.Rewrite(j.file.Path, j.Text, edits); err != nil {
+	} else if err := source.Rewrite(j.file.Path, j.plan.Text, edits); err != nil {
 		explain(mended, "the file was not updated: "+err.Error())
 	} else {
 		j.end.Rewritten = true

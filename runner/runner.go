@@ -7,17 +7,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
-	"sync/atomic"
-	"syscall"
-	"time"
-
 	"shout/parser/suggest"
 	"shout/runner/config"
 	"shout/runner/discover"
 	"shout/runner/event"
 	"shout/runner/sandbox"
 	"shout/runner/source"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
 )
 
 // lookahead is how many files get their directory and shell before their turn.

@@ -3,16 +3,15 @@ package runner
 import (
 	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
-	"strings"
-
 	"shout/parser"
 	"shout/runner/helpers"
 	"shout/runner/match"
 	"shout/runner/plan"
 	"shout/runner/sandbox"
 	"shout/runner/shell"
+	"slices"
+	"strconv"
+	"strings"
 )
 
 // stage is the directory, environment and shell in which one row of a file plays.
@@ -37,14 +36,14 @@ func (j *job) startsQuietly() bool {
 		name, value, _ := strings.Cut(variable, "=")
 		return value != "" && slices.Contains([]string{"BASH_ENV", "ENV", "ZDOTDIR", "HOME", "PATH"}, name)
 	}
-	isSystemShell := j.Plan.Shell.Args[0] == j.Plan.Shell.Dialect.Name || j.Plan.Shell.Args[0] == plan.CramShell.Args[0]
+	isSystemShell := j.plan.Shell.Args[0] == j.plan.Shell.Dialect.Name || j.plan.Shell.Args[0] == plan.CramShell.Args[0]
 	return isSystemShell && os.Getenv("BASH_ENV")+os.Getenv("ENV") == "" &&
-		!slices.ContainsFunc(j.Env, isStartupFile) && !slices.ContainsFunc(j.Rows[0].Variables, isStartupFile)
+		!slices.ContainsFunc(j.plan.Env, isStartupFile) && !slices.ContainsFunc(j.plan.Rows[0].Variables, isStartupFile)
 }
 
 func (j *job) newStage(row plan.Row) *stage {
 	st := &stage{job: j, row: row}
-	if st.box, st.err = j.area.NewBox(j.Layout); st.err == nil {
+	if st.box, st.err = j.area.NewBox(j.plan.Layout); st.err == nil {
 		st.err = st.furnish()
 	}
 	if st.err == nil {
@@ -58,7 +57,7 @@ func (st *stage) furnish() (err error) {
 	env := sandbox.Inherit(st.CleanEnv, st.box.Hidden)
 	env.Set(st.box.Env...)
 	env.Set("PWD="+st.box.Dir, "SHOUT_DIR="+st.box.Dir, "SHOUT_SOURCE_DIR="+filepath.Dir(st.file.Path), "SHOUT_PROJECT_DIR="+st.Dir, "PORT="+port)
-	env.Set(st.Env...)
+	env.Set(st.plan.Env...)
 	env.Set(st.row.Variables...)
 	env.PrependPath(st.Path)
 
@@ -70,20 +69,20 @@ func (st *stage) furnish() (err error) {
 	if values["PORT"] != port {
 		port = ""
 	}
-	st.notation = st.Notation(values, port)
+	st.notation = st.plan.Notation(values, port)
 
 	// A file may narrow its own PATH without losing its shell.
 	path := env.Get("PATH") + ":" + os.Getenv("PATH")
-	st.spec = shell.Spec{Command: st.Plan.Shell, Dir: st.box.Dir}
+	st.spec = shell.Spec{Command: st.plan.Shell, Dir: st.box.Dir}
 	if st.spec.Program, st.missingShell = st.spec.Find(path); st.missingShell != nil {
 		// "@require command -v zsh" has to be able to skip a file whose shell is zsh.
 		st.spec.Command = plan.DefaultShell
-		if st.spec.Program, err = st.spec.Find(path); err != nil || len(st.Requires) == 0 {
+		if st.spec.Program, err = st.spec.Find(path); err != nil || len(st.plan.Requires) == 0 {
 			return st.missingShell
 		}
 	}
-	if st.UsesHelpers || len(st.Mocks) > 0 {
-		if st.kit, err = helpers.Install(st.area.NewScratch(), st.spec, st.Mocks, st.UsesHelpers); err != nil {
+	if st.plan.UsesHelpers || len(st.plan.Mocks) > 0 {
+		if st.kit, err = helpers.Install(st.area.NewScratch(), st.spec, st.plan.Mocks, st.plan.UsesHelpers); err != nil {
 			return err
 		}
 		env.PrependPath(st.kit.Path)
@@ -91,7 +90,10 @@ func (st *stage) furnish() (err error) {
 	}
 	st.spec.Env = env
 	st.spec.Script = func(yield func(string) bool) {
-		for i := 0; i < len(st.steps) && yield(st.steps[i].Run); i++ {
+		for i := range st.steps {
+			if !yield(st.steps[i].Run) {
+				return
+			}
 		}
 	}
 	return nil
@@ -99,7 +101,7 @@ func (st *stage) furnish() (err error) {
 
 func (st *stage) startShell() error {
 	st.spec.Scratch = st.area.NewScratch()
-	session, err := st.Start(st.spec)
+	session, err := st.plan.Start(st.spec)
 	if err == nil {
 		st.sessions = append(st.sessions, session)
 	}

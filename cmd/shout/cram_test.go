@@ -7,10 +7,9 @@ import (
 	"math/rand/v2"
 	"os/exec"
 	"regexp"
+	"shout/internal/testenv"
 	"strings"
 	"testing"
-
-	"shout/internal/testenv"
 )
 
 var cramFiles = flag.Int("cram-files", 250, "how many files to compare with cram")

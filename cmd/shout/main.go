@@ -6,19 +6,18 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
-
-	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
-
 	"shout/parser"
 	"shout/parser/suggest"
 	"shout/runner/helpers"
 	"shout/runner/report"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
-// version is set when a release is built.
-var version = "0.1.0"
+// version is also in CHANGELOG.md and vscode/package.json.
+const version = "0.1.0"
 
 //go:embed example.shout
 var example string

@@ -3,11 +3,10 @@ package main
 import (
 	"encoding/json"
 	"os/exec"
+	"shout/internal/testenv"
 	"slices"
 	"strings"
 	"testing"
-
-	"shout/internal/testenv"
 )
 
 // hostile has every verdict, and names and output that imitate each format.

@@ -7,13 +7,6 @@ import (
 	"maps"
 	"os"
 	"os/signal"
-	"slices"
-	"syscall"
-
-	"github.com/fatih/color"
-	"github.com/spf13/cobra"
-	"golang.org/x/term"
-
 	"shout/parser/suggest"
 	"shout/runner"
 	"shout/runner/config"
@@ -21,6 +14,12 @@ import (
 	"shout/runner/event"
 	"shout/runner/report"
 	"shout/runner/source"
+	"slices"
+	"syscall"
+
+	"github.com/fatih/color"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
 )
 
 // testCall is the options of "shout test".

@@ -66,7 +66,9 @@ func (c *Client) send(message Object) {
 }
 
 // Notify sends a notification.
-func (c *Client) Notify(method string, params any) { c.send(Object{"method": method, "params": params}) }
+func (c *Client) Notify(method string, params any) {
+	c.send(Object{"method": method, "params": params})
+}
 
 // Start sends a request and returns its id.
 func (c *Client) Start(method string, params any) int {

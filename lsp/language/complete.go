@@ -3,17 +3,16 @@ package language
 import (
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
-
-	"golang.org/x/sys/unix"
-
 	"shout/parser"
 	"shout/parser/shellscan"
 	"shout/runner/check"
 	"shout/runner/config"
 	"shout/runner/helpers"
 	"shout/runner/shell"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
 )
 
 // ItemKind says what a completion is.

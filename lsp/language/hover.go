@@ -3,11 +3,6 @@ package language
 import (
 	"fmt"
 	"os"
-	"strings"
-	"syscall"
-
-	"golang.org/x/sys/unix"
-
 	"shout/lsp/results"
 	"shout/parser"
 	"shout/runner/check"
@@ -15,6 +10,10 @@ import (
 	"shout/runner/match"
 	"shout/runner/plan"
 	"shout/runner/report"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // Hover describes what is at a position, or returns no text. last is the last run's results, if any.

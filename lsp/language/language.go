@@ -4,12 +4,11 @@
 package language
 
 import (
-	"slices"
-	"strings"
-
 	"shout/parser"
 	"shout/parser/shellscan"
 	"shout/runner/check"
+	"slices"
+	"strings"
 )
 
 // spot is a position and what the file has there.
@@ -38,14 +37,16 @@ func locate(c *check.Checker, at parser.Pos) spot {
 	}
 	s.block = b
 	var code []parser.CodeLine
-	if b.Kind == parser.Command {
+	switch b.Kind {
+	case parser.Command:
 		code = slices.Collect(b.CodeLines())
-	} else if b.Kind == parser.Setting {
+	case parser.Setting:
 		if d, _ := b.Directive(); d.DirectiveSpec != nil {
 			if s.directive = &d; d.HoldsShell() {
 				code = d.ValueLines
 			}
 		}
+	default:
 	}
 	for _, line := range code {
 		if s.top+line.Line == at.Line {

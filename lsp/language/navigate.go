@@ -3,14 +3,13 @@ package language
 import (
 	"fmt"
 	"iter"
-	"slices"
-
 	"shout/parser"
 	"shout/parser/shellscan"
 	"shout/runner/check"
 	"shout/runner/discover"
 	"shout/runner/plan"
 	"shout/runner/source"
+	"slices"
 )
 
 // Definition returns where the macro, mock, variable or setup file at a position is defined.
@@ -125,15 +124,15 @@ func (p Project) FindMacro(path string, options parser.Options, name string) *Ma
 			continue
 		}
 		for _, part := range append(header.Setups, plan.Setup{Path: queue[0], File: file}) {
-			real := source.Real(part.Path)
-			if part.File == nil || collected[real] {
+			key := source.Real(part.Path)
+			if part.File == nil || collected[key] {
 				continue
 			}
-			collected[real] = true
+			collected[key] = true
 			if !macro.collect(part.Path, part.File, name) {
 				continue
 			}
-			for _, user := range p.Users[real] {
+			for _, user := range p.Users[key] {
 				if !queued[user.Path] {
 					queued[user.Path], queue = true, append(queue, user.Path)
 				}

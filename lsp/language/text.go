@@ -1,9 +1,8 @@
 package language
 
 import (
-	"strings"
-
 	"shout/runner/report"
+	"strings"
 )
 
 // Text is paragraphs for a hover or a completion. What comes from a user's

@@ -1,10 +1,9 @@
 package language
 
 import (
-	"strings"
-
 	"shout/parser"
 	"shout/runner/check"
+	"strings"
 )
 
 // TokenKind is an index into TokenTypes.

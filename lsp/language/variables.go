@@ -3,12 +3,11 @@ package language
 import (
 	"iter"
 	"path/filepath"
+	"shout/parser"
+	"shout/parser/shellscan"
 	"slices"
 	"strconv"
 	"strings"
-
-	"shout/parser"
-	"shout/parser/shellscan"
 )
 
 // lookBack is how many blocks above a position are searched for assignments,

@@ -2,10 +2,9 @@ package results
 
 import (
 	"math"
-	"slices"
-
 	"shout/parser"
 	"shout/runner/report"
+	"slices"
 )
 
 // Follow brings the results up to date after changes to the file. It reports

@@ -5,15 +5,14 @@ package results
 
 import (
 	"math"
-	"slices"
-	"sort"
-	"strings"
-	"time"
-
 	"shout/parser"
 	"shout/runner/event"
 	"shout/runner/match"
 	"shout/runner/update"
+	"slices"
+	"sort"
+	"strings"
+	"time"
 )
 
 // Set is the results of one run of one file.

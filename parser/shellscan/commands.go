@@ -171,13 +171,7 @@ func (l *commandList) keyword(word string) bool {
 	case "then":
 		l.expect("then", "fi", atCommand)
 	case "elif", "else":
-		if l.flavor == Zsh && l.innermost() != "fi" {
-			l.shortBranch(word)
-		} else if word == "elif" {
-			l.expect("fi", "then", atCommand)
-		} else {
-			l.expect("fi", "fi", atCommand)
-		}
+		l.branch(word == "elif")
 	case "while", "until":
 		l.open("do", atCommand)
 	case "for":
@@ -204,12 +198,17 @@ func (l *commandList) keyword(word string) bool {
 	return true
 }
 
-// shortBranch continues zsh's "if (…) {…} elif (…) {…} else {…}".
-func (l *commandList) shortBranch(word string) {
-	if word == "elif" {
+// branch goes on with an "if", which in zsh's "if (…) {…} else {…}" has closed already.
+func (l *commandList) branch(hasCondition bool) {
+	switch short := l.flavor == Zsh && l.innermost() != "fi"; {
+	case short && hasCondition:
 		l.open("then", atCommand)
-	} else {
+	case short:
 		l.place = afterOperator
+	case hasCondition:
+		l.expect("fi", "then", atCommand)
+	default:
+		l.expect("fi", "fi", atCommand)
 	}
 }
 

@@ -7,9 +7,6 @@ import (
 	"cmp"
 	"maps"
 	"os"
-	"slices"
-	"strings"
-
 	"shout/parser"
 	"shout/parser/shellscan"
 	"shout/runner/config"
@@ -18,6 +15,8 @@ import (
 	"shout/runner/sandbox"
 	"shout/runner/shell"
 	"shout/runner/source"
+	"slices"
+	"strings"
 )
 
 // Context is what a check depends on, besides the text.

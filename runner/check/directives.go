@@ -3,14 +3,13 @@ package check
 import (
 	"fmt"
 	"os"
-	"slices"
-	"strings"
-
 	"shout/parser"
 	"shout/parser/shellscan"
 	"shout/parser/suggest"
 	"shout/runner/plan"
 	"shout/runner/shell"
+	"slices"
+	"strings"
 )
 
 func (c *Checker) checkDirective(d parser.Directive) []suspect {

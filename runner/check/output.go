@@ -1,11 +1,10 @@
 package check
 
 import (
-	"slices"
-	"strings"
-
 	"shout/parser"
 	"shout/parser/shellscan"
+	"slices"
+	"strings"
 )
 
 // checkOutput finds expected lines that were probably meant as commands.

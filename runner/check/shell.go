@@ -3,14 +3,13 @@ package check
 import (
 	"errors"
 	"path/filepath"
+	"shout/parser"
+	"shout/parser/shellscan"
 	"slices"
 	"strings"
 	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
-
-	"shout/parser"
-	"shout/parser/shellscan"
 )
 
 // flaw is a problem at a range of bytes in shell code.

@@ -3,7 +3,6 @@ package check
 import (
 	"iter"
 	"math"
-
 	"shout/parser"
 	"shout/runner/config"
 	"shout/runner/discover"

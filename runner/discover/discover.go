@@ -8,15 +8,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
-	"strings"
-
 	"shout/parser"
 	"shout/parser/suggest"
 	"shout/runner/config"
 	"shout/runner/plan"
 	"shout/runner/source"
+	"slices"
+	"strconv"
+	"strings"
 )
 
 // Target is a file to run.

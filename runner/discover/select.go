@@ -4,11 +4,10 @@ import (
 	"fmt"
 	"hash/fnv"
 	"path/filepath"
+	"shout/parser/suggest"
 	"slices"
 	"strconv"
 	"strings"
-
-	"shout/parser/suggest"
 )
 
 // Filter returns the targets whose name contains text. It is an error if none does.

@@ -3,13 +3,12 @@ package discover
 import (
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
-
 	"shout/parser"
 	"shout/runner/plan"
 	"shout/runner/shell"
 	"shout/runner/source"
+	"slices"
+	"strings"
 )
 
 // Uses is what one transcript says about setup files.

@@ -3,11 +3,10 @@
 package event
 
 import (
-	"time"
-
 	"shout/parser"
 	"shout/runner/match"
 	"shout/runner/plan"
+	"time"
 )
 
 // Event is one of the types in this package. Those of one file come in order,

@@ -10,10 +10,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
-
 	"shout/parser/shellscan"
 	"shout/runner/shell"
+	"strings"
 )
 
 // Prefix starts the name of every helper.

@@ -4,13 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
-	"syscall"
-	"unicode"
-
 	"shout/parser/shellscan"
 	"shout/parser/suggest"
 	"shout/runner/shell"
+	"strings"
+	"syscall"
+	"unicode"
 )
 
 // Mock is a stand-in for a program.

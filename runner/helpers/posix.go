@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-
 	"shout/parser/shellscan"
 	"shout/runner/shell"
 )

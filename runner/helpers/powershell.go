@@ -3,7 +3,6 @@ package helpers
 import (
 	"fmt"
 	"os"
-
 	"shout/parser/shellscan"
 	"shout/runner/shell"
 )

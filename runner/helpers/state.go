@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"slices"
-	"strings"
-
 	"shout/parser/shellscan"
 	"shout/parser/suggest"
+	"slices"
+	"strings"
 )
 
 // state is a snapshot. The shell writes it as "family:identity", NUL, value, NUL, for each resource.

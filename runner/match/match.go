@@ -5,9 +5,8 @@
 package match
 
 import (
-	"strings"
-
 	"shout/parser"
+	"strings"
 )
 
 // Notation is how a kind of file writes expected output.

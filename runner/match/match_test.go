@@ -4,14 +4,13 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"regexp"
+	"shout/internal/seeded"
+	"shout/parser"
+	"shout/runner/match"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
-
-	"shout/internal/seeded"
-	"shout/parser"
-	"shout/runner/match"
 )
 
 var notation = match.NewTranscript(map[string]string{"PORT": "5400"}, "5400")

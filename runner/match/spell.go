@@ -3,14 +3,13 @@ package match
 import (
 	"fmt"
 	"regexp"
+	"shout/parser"
+	"shout/parser/shellscan"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
 	"unicode/utf8"
-
-	"shout/parser"
-	"shout/parser/shellscan"
 )
 
 // Spell returns the plainest form that reads back as exactly this line.

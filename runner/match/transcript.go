@@ -2,10 +2,9 @@ package match
 
 import (
 	"regexp"
+	"shout/parser"
 	"slices"
 	"strings"
-
-	"shout/parser"
 )
 
 // Transcript is the notation of .shout files, for one run.

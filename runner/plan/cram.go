@@ -3,12 +3,11 @@ package plan
 import (
 	"os"
 	"path/filepath"
-	"slices"
-
 	"shout/parser"
 	"shout/runner/match"
 	"shout/runner/sandbox"
 	"shout/runner/shell"
+	"slices"
 )
 
 // CramShell is the shell of a cram file when none is chosen.

@@ -7,14 +7,13 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
-	"slices"
-
 	"shout/parser"
 	"shout/parser/shellscan"
 	"shout/parser/suggest"
 	"shout/runner/config"
 	"shout/runner/shell"
 	"shout/runner/source"
+	"slices"
 )
 
 // Origin is a place in a transcript or in one of its setup files.

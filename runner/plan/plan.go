@@ -5,9 +5,6 @@ package plan
 
 import (
 	"path/filepath"
-	"strings"
-	"time"
-
 	"shout/parser"
 	"shout/runner/config"
 	"shout/runner/helpers"
@@ -15,6 +12,8 @@ import (
 	"shout/runner/sandbox"
 	"shout/runner/shell"
 	"shout/runner/source"
+	"strings"
+	"time"
 )
 
 // DefaultTimeout is how long a command of a transcript or a script may take.

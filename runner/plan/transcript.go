@@ -1,11 +1,10 @@
 package plan
 
 import (
-	"slices"
-	"strings"
-
 	"shout/parser"
 	"shout/runner/helpers"
+	"slices"
+	"strings"
 )
 
 func readTranscript(p *Plan, r request) []parser.Problem {

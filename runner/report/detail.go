@@ -2,12 +2,11 @@ package report
 
 import (
 	"fmt"
-	"slices"
-	"strings"
-
 	"shout/parser"
 	"shout/runner/event"
 	"shout/runner/match"
+	"slices"
+	"strings"
 )
 
 const (

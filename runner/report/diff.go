@@ -2,9 +2,8 @@ package report
 
 import (
 	"fmt"
-	"strings"
-
 	"shout/runner/match"
+	"strings"
 )
 
 // How much of a diff is shown.

@@ -2,15 +2,14 @@ package report
 
 import (
 	"fmt"
+	"shout/runner/event"
+	"shout/runner/source"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/fatih/color"
 	"golang.org/x/text/width"
-
-	"shout/runner/event"
-	"shout/runner/source"
 )
 
 const (

@@ -1,13 +1,12 @@
 package report
 
 import (
+	"shout/runner/event"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/fatih/color"
-
-	"shout/runner/event"
 )
 
 // pretty is the report for people: a mark for each command, then the trouble, then the count.

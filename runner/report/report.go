@@ -4,11 +4,10 @@ package report
 import (
 	"fmt"
 	"io"
-	"strings"
-	"time"
-
 	"shout/runner/event"
 	"shout/runner/source"
+	"strings"
+	"time"
 )
 
 // Reporter writes a report as events arrive.

@@ -2,9 +2,8 @@ package report
 
 import (
 	"fmt"
-	"strings"
-
 	"shout/runner/event"
+	"strings"
 )
 
 // tap is the Test Anything Protocol, version 13, with one test for each command.

@@ -7,11 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"shout/runner/source"
 	"strconv"
 	"sync"
 	"sync/atomic"
-
-	"shout/runner/source"
 )
 
 // Furnishing is what a kind of file wants in and around its new directory.

@@ -4,14 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"shout/parser/shellscan"
+	"shout/parser/suggest"
+	"shout/runner/sandbox"
 	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
-
-	"shout/parser/shellscan"
-	"shout/parser/suggest"
-	"shout/runner/sandbox"
 )
 
 // Dialect is what differs between shells.

@@ -6,14 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"shout/parser/shellscan"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
-
-	"shout/parser/shellscan"
 )
 
 // startupLimit is how long a shell may take to become ready. It is apart from

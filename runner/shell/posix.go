@@ -3,14 +3,13 @@ package shell
 import (
 	_ "embed"
 	"fmt"
+	"shout/parser/shellscan"
+	"shout/runner/sandbox"
 	"slices"
 	"strings"
 	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
-
-	"shout/parser/shellscan"
-	"shout/runner/sandbox"
 )
 
 //go:embed driver.sh

@@ -4,11 +4,10 @@ import (
 	_ "embed"
 	"fmt"
 	"regexp"
-	"slices"
-	"strings"
-
 	"shout/parser/shellscan"
 	"shout/runner/sandbox"
+	"slices"
+	"strings"
 )
 
 //go:embed driver.ps1

@@ -6,9 +6,8 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"time"
-
 	"shout/runner/sandbox"
+	"time"
 )
 
 // MaxOutput is the most that one command may print.

@@ -2,9 +2,8 @@ package source
 
 import (
 	"os"
-	"sync"
-
 	"shout/parser"
+	"sync"
 )
 
 // Files is where a run or a check gets its texts. The zero value reads the disk.

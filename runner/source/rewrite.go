@@ -5,12 +5,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"shout/parser"
 	"strings"
 	"syscall"
 
 	"github.com/google/renameio/v2"
-
-	"shout/parser"
 )
 
 // Rewrite applies edits to the file that old was read from, all or nothing.

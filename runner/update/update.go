@@ -4,11 +4,10 @@ package update
 
 import (
 	"errors"
-	"slices"
-	"strings"
-
 	"shout/parser"
 	"shout/runner/match"
+	"slices"
+	"strings"
 )
 
 // Edits returns the edits, in order, after which a case passes in each of its

@@ -1,18 +1,17 @@
 package update_test
 
 import (
-	"slices"
-	"strings"
-	"testing"
-
-	"pgregory.net/rapid"
-
 	"shout/internal/seeded"
 	"shout/parser"
 	"shout/parser/shellscan"
 	"shout/runner/match"
 	"shout/runner/plan"
 	"shout/runner/update"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
 )
 
 var awkward = []string{
