@@ -1,0 +1,31 @@
+-- What differs between Neovim 0.10 and later versions.
+local M = {}
+
+M.has_0_11 = vim.fn.has('nvim-0.11') == 1
+
+--- Calls a client's method. Those of 0.10 take no self, and later ones warn without it.
+---@param client vim.lsp.Client
+---@param method string
+function M.call(client, method, ...)
+  if M.has_0_11 then
+    return client[method](client, ...)
+  end
+  return client[method](...)
+end
+
+--- Starts a client that has no buffer yet.
+---@param config vim.lsp.ClientConfig
+---@return integer? id
+function M.start(config)
+  if not M.has_0_11 then
+    return (vim.lsp.start_client(config)) ---@diagnostic disable-line: deprecated
+  end
+  return vim.lsp.start(config, {
+    attach = false,
+    reuse_client = function()
+      return false
+    end,
+  })
+end
+
+return M

@@ -1,0 +1,26 @@
+return function(T)
+  T.open('a.shout', '$ echo new\nold\n')
+  for _, recover in ipairs({ 'ShoutRestart | ShoutRun', 'ShoutRun' }) do
+    vim.cmd('ShoutRun')
+    T.hear('1 failed')
+    T.wait('1✗', T.signs)
+    vim.uv.kill(T.servers()[1], 'sigkill')
+    T.hear('server died %(signal 9%).*:ShoutRestart')
+    T.see('^%$ echo new\nold\n')
+    T.equal({}, vim.diagnostic.get(0))
+
+    vim.cmd(recover)
+    T.hear('1 failed')
+    T.see('Run file %(0 passed, 1 failed%)')
+    T.see('expected "old", got "new"')
+  end
+  vim.cmd('ShoutRestart')
+  T.wait('', T.signs)
+  T.see('Run file |')
+  T.wait(1, function()
+    return #T.servers()
+  end)
+  T.type('Gox<Esc>:ShoutUpdate<CR>')
+  T.hear('1 updated')
+  T.equal('$ echo new\nnew\n', T.text())
+end
