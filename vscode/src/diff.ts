@@ -28,12 +28,9 @@ export class DiffView implements vscode.Disposable {
     }
     const name = `${posix.basename(vscode.Uri.parse(place.uri).path)}:${result.line + 1}`;
     const title = `${name}: expected ↔ actual${result.stale ? " (stale)" : ""}`;
-    await vscode.commands.executeCommand(
-      "vscode.diff",
-      this.hold("expected", result.expected),
-      this.hold("actual", result.actual),
-      title,
-    );
+    const sides = [this.hold("expected", result.expected), this.hold("actual", result.actual)];
+    // As a preview it could take the transcript's tab, and a closed file loses its results.
+    await vscode.commands.executeCommand("vscode.diff", ...sides, title, { preview: false });
   }
 
   private hold(side: string, text = ""): vscode.Uri {

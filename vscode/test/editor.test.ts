@@ -18,7 +18,7 @@ const files = {
   "rows.shout": "@each N=1\n@each N=2\n## First row only\n$ echo $N\n1\n## Both rows\n$ true\n",
   "skip.shout": "@require false\n## Never\n$ true\n",
   "broken.shout": "@setup missing.shout\n## Unreached\n$ true\n",
-  "slow.shout": `@timeout 0\n@teardown ${note("teardown.log")}\n## Quick\n$ true\n## Slow\n$ true\n$ test -e "$SHOUT_PROJECT_DIR/hurry" || sleep 600\n`,
+  "slow.shout": `@timeout 0\n@teardown ${note("teardown.log")}\n## Quick\n$ true\n## Hangs\n$ true\n$ test -e "$SHOUT_PROJECT_DIR/hurry" || sleep 600\n`,
   "old.t": "Prose.\n\n  $ echo cram\n  wrong\n",
 };
 const settings = {
@@ -26,6 +26,10 @@ const settings = {
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.reduceMotion": "on",
   "chat.disableAIFeatures": true,
+  "workbench.editor.useModal": "off",
+  "editor.autoClosingBrackets": "never",
+  "editor.autoClosingQuotes": "never",
+  "editor.autoSurround": "never",
   "files.autoSave": "off",
   "files.associations": { "*.t": "cram" },
   "testing.saveBeforeTest": false,
@@ -106,7 +110,12 @@ test("the packaged extension", async (t) => {
     assert.equal(await ui.find(".codelens-decoration a", "Run").count(), 0);
     await ui.find(".testing-run-glyph").first().click();
     await ui.see(".squiggly-error");
-    await ui.see(".editor-instance", /expected\s"goodbye",\sgot\s"hello"/);
+    await ui.see(".test-error-content-widget", 'expected "goodbye", got "hello"');
+    await ui.find(".test-error-content-widget .inner").click();
+    await ui.find(".test-output-peek").getByLabel("Go to Next Test Failure").click();
+    await ui.see(".test-output-peek .monaco-diff-editor .modified .view-line", "hello");
+    await keyboard.press("Escape");
+    await ui.seeNo(".test-output-peek");
 
     await ui.open("greet.shout", 2);
     await ui.command("shout: Compare Expected and Actual");
@@ -170,7 +179,7 @@ test("the packaged extension", async (t) => {
 
   const startSlow = async () => {
     await ui.runRow("slow.shout");
-    await ui.seeStates({ Quick: "passed", Slow: "loading" });
+    await ui.seeStates({ Quick: "passed", Hangs: "loading" });
   };
 
   await step("shows results live, and cancels", async () => {
@@ -178,15 +187,25 @@ test("the packaged extension", async (t) => {
     rmSync(join(folder, "teardown.log"));
     await startSlow();
     await ui.command("Test: Cancel Test Run");
-    await ui.seeStates({ "slow.shout": "skipped", Quick: "skipped", Slow: "skipped" });
+    await ui.seeStates({ "slow.shout": "skipped", Quick: "skipped", Hangs: "skipped" });
     await eventually(() => assert.equal(read("teardown.log"), "ran\n"));
+  });
+
+  await step("finds a new file, and runs it up to the cursor", async () => {
+    write(join(folder, "new.shout"), `## Partly\n$ true\n$ ${note("new.log")}\n`);
+    await ui.seeStates({ "new.shout": "unset" });
+    await ui.open("new.shout", 2);
+    await ui.command("shout: Run to Cursor");
+    await ui.see(".codelens-decoration a", "Update section (1 passed)");
+    await ui.seeStates({ "new.shout": "unset" });
+    assert.equal(read("new.log"), "");
   });
 
   await step("says once that the server stopped, and restarts it", async () => {
     await startSlow();
     for (const pid of code.languageServers()) process.kill(pid, "SIGTERM");
     await ui.see(".notification-toast", "stopped unexpectedly");
-    await ui.seeStates({ Quick: "skipped", Slow: "skipped" });
+    await ui.seeStates({ Quick: "skipped", Hangs: "skipped" });
     assert.equal(await ui.find(".notification-toast").count(), 1);
     await page.getByRole("button", { name: "Restart", exact: true }).click();
     await ui.see(".codelens-decoration a", "Update file");
@@ -194,22 +213,15 @@ test("the packaged extension", async (t) => {
 
   await step("runs on a manual save, and not on an automatic one", async () => {
     rmSync(join(folder, "saved.log"));
+    await ui.setSettings("User", { ...settings, "shout.runOnSave": true, "files.autoSave": "afterDelay" });
     await ui.open("saved.shout", 3);
-    code.settings("User", {
-      ...settings,
-      "shout.runOnSave": true,
-      "files.autoSave": "afterDelay",
-      "files.autoSaveDelay": 50,
-    });
     await keyboard.insertText("# by itself\n");
     await eventually(() => assert.match(read("saved.shout"), /by itself/));
-    // A whole run of another file gives a wrongly started one its time.
-    await ui.runRow("skip.shout");
-    await ui.see(".statusbar-item", "shout: 1 skipped");
-    assert.equal(read("saved.log"), "");
-    await ui.open("saved.shout");
+    // Saves are handled in order, so a run of the first file would have come before this one.
+    await ui.open("greet.shout");
     await keyboard.press("ControlOrMeta+s");
-    await eventually(() => assert.equal(read("saved.log"), "ran\n"));
+    await ui.see(".codelens-decoration a", "Update file (1 passed)");
+    assert.equal(read("saved.log"), "");
   });
 
   await step("says once what to do about a missing or wrong program", async () => {

@@ -20,13 +20,13 @@ export class Workbench {
 
   /** Chooses from the quick pick that F1 opens. Its list can be out of date, so each try opens it anew. */
   private async pick(typed: string, label: string): Promise<void> {
-    const focused = this.find(".quick-input-list .monaco-list-row.focused").getByText(label, { exact: true });
+    const entry = this.find(".quick-input-list .monaco-list-row").getByText(label, { exact: true });
     await eventually(async () => {
       await this.page.keyboard.press("F1");
       await this.find(".quick-input-box input").fill(typed, { timeout: 2000 });
-      await focused.first().waitFor({ timeout: 2000 });
+      await entry.first().waitFor({ timeout: 2000 });
     });
-    await this.page.keyboard.press("Enter");
+    await entry.first().click();
   }
 
   command(title: string): Promise<void> {
@@ -48,6 +48,15 @@ export class Workbench {
       );
       assert.ok(lines[number - 1]?.startsWith(start), `line ${number} is not "${start}":\n${lines.join("\n")}`);
     });
+  }
+
+  /** Replaces settings in their editor, since code-server does not notice a change to the user's file. */
+  async setSettings(scope: "User" | "Remote", values: object): Promise<void> {
+    await this.command(`Preferences: Open ${scope} Settings (JSON)`);
+    await this.see('.monaco-editor.focused[data-uri$="/settings.json"]');
+    await this.page.keyboard.press("ControlOrMeta+a");
+    await this.page.keyboard.insertText(JSON.stringify(values));
+    await this.page.keyboard.press("ControlOrMeta+s");
   }
 
   /** A row of the Test Explorer. */

@@ -120,11 +120,13 @@ function passed(tally: Tally): boolean {
   return tally.passes > 0 && !tally.incomplete;
 }
 
-function describe(result: Result, { uri }: vscode.TestItem): vscode.TestMessage {
+function describe(result: Result, { uri }: vscode.TestItem): vscode.TestMessage[] {
   // A string, and never a MarkdownString: it holds a program's output.
-  const message = new vscode.TestMessage(result.message ?? "failed");
-  message.expectedOutput = result.expected;
-  message.actualOutput = result.actual;
-  message.location = uri && new vscode.Location(uri, new vscode.Position(result.messageLine ?? result.line, 0));
-  return message;
+  const messages = [new vscode.TestMessage(result.message ?? "failed")];
+  // The diff comes second. A line shows its first message, and a diff's label is only the start of each side.
+  if (result.expected !== undefined && result.actual !== undefined) {
+    messages.push(vscode.TestMessage.diff("Compare expected and actual", result.expected, result.actual));
+  }
+  const location = uri && new vscode.Location(uri, new vscode.Position(result.messageLine ?? result.line, 0));
+  return messages.map((message) => Object.assign(message, { location }));
 }

@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
 import { canonical, openTranscripts } from "../documents";
 import { isCancellation, isDisconnection, showError } from "../errors";
@@ -7,6 +8,8 @@ import { FileReport } from "./report";
 import { selectByFile } from "./selection";
 import { type RunCommand, stream } from "./stream";
 import type { Tree } from "./tree";
+
+const saveToRunMs = 250;
 
 type FileCommand = Exclude<RunCommand, "shout.runAll">;
 
@@ -19,6 +22,7 @@ interface Session {
 export class Runner {
   private readonly active = new Set<vscode.CancellationTokenSource>();
   private readonly profiles: Record<FileCommand, vscode.TestRunProfile>;
+  private requests = 0;
 
   constructor(
     private readonly controller: vscode.TestController,
@@ -58,8 +62,12 @@ export class Runner {
 
   /** Runs a saved file, unless it is a setup file or has no command. */
   async runSaved(uri: string): Promise<void> {
+    // VS Code saves every file just before a test run, and calls that manual too. The run gives it away.
+    const before = this.requests;
+    await setTimeout(saveToRunMs);
     await this.tree.refresh(uri);
-    if (this.server.running && this.tree.outline(uri)) await this.runAt("shout.run", { uri });
+    if (this.requests === before && this.server.running && this.tree.outline(uri))
+      await this.runAt("shout.run", { uri });
   }
 
   async stop(): Promise<void> {
@@ -68,6 +76,7 @@ export class Runner {
   }
 
   private async runRequest(command: FileCommand, request: vscode.TestRunRequest): Promise<void> {
+    this.requests++;
     await this.server.ready();
     await this.within(request, async (session) => {
       await (request.include ? this.relist(request.include.map(({ uri }) => String(uri))) : this.tree.refreshAll());
