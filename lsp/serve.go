@@ -100,6 +100,11 @@ func (s *server) handle(wire context.Context, req *jsonrpc2.Request) (result any
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.ctx.Err() != nil {
+		return nil, nil // the connection is ending, and nobody waits for new work
+	}
+	s.work.Add(1)
+	defer s.work.Done()
 	defer func() {
 		if cause := recover(); cause != nil {
 			log.Printf("%s: %v\n%s", method, cause, debug.Stack())
@@ -126,8 +131,6 @@ func (s *server) dispatch(ctx context.Context, method string, req *jsonrpc2.Requ
 	case method == protocol.MethodExit:
 		s.stop()
 		return nil, nil
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
 	case s.shutDown:
 		return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the server has shut down")
 	case !s.initialized && method != protocol.MethodInitialize:
@@ -183,8 +186,6 @@ func (s *server) unlocked(ctx context.Context, slow func()) {
 			jsonrpc2.Async(r.wire)
 		}
 	}
-	s.work.Add(1)
-	defer s.work.Done()
 	s.mu.Unlock()
 	defer s.mu.Lock()
 	slow()

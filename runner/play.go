@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"time"
 	"shout/parser"
 	"shout/runner/event"
 	"shout/runner/match"
@@ -17,7 +18,7 @@ func (st *stage) play(ctx context.Context) {
 	held := len(st.held)
 	if st.err == nil && st.meetsRequirements(ctx) {
 		complete := st.setUp(ctx) && st.runSteps(ctx) && len(st.steps) == len(st.plan.Steps)
-		st.tearDown(context.WithoutCancel(ctx), complete)
+		st.tearDown(ctx, complete)
 	}
 	remains := st.closeShells()
 	switch {
@@ -156,7 +157,7 @@ func (st *stage) tearDown(ctx context.Context, complete bool) {
 		if !complete {
 			code = st.spec.Dialect.Guard(code, st.box.Dir)
 		}
-		r := st.runStep(ctx, step, code)
+		r := st.runTeardown(ctx, step, code)
 		if r.Verdict == event.Passed {
 			continue
 		}
@@ -166,4 +167,14 @@ func (st *stage) tearDown(ctx context.Context, complete bool) {
 		}
 		st.report(warning)
 	}
+}
+
+// runTeardown outlasts an interrupt. Where there is no timeout to end it, the interrupt starts one.
+func (st *stage) runTeardown(ctx context.Context, step *plan.Step, code string) *event.Result {
+	lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	if st.plan.Timeout == 0 {
+		defer context.AfterFunc(ctx, func() { time.AfterFunc(plan.DefaultTimeout, cancel) })()
+	}
+	return st.runStep(lasting, step, code)
 }

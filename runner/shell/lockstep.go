@@ -89,7 +89,7 @@ func (s *lockstep) newPipe() (*fifo, error) {
 	return newFIFO(s.Scratch + "output" + strconv.Itoa(s.pipes))
 }
 
-func (s *lockstep) Alive() bool { return !s.stopped }
+func (s *lockstep) Alive() bool { return !s.stopped && !s.hasExited() }
 
 func (s *lockstep) Run(ctx context.Context, code string, timeout time.Duration) Outcome {
 	defer context.AfterFunc(ctx, s.ring)()

@@ -47,13 +47,9 @@ func startProcess(spec Spec, args []string, files []uintptr) (*process, error) {
 		closeAll(r, w)
 		return nil, fmt.Errorf("%s: %w", spec.Program, err)
 	}
-	shells.Store(p.pid, nil)
 	go p.reap()
 	return p, nil
 }
-
-// shells holds the ids of this program's sessions.
-var shells sync.Map
 
 func (p *process) reap() {
 	var status unix.WaitStatus
@@ -164,7 +160,6 @@ func (p *process) endAll(drain func()) {
 
 // release frees the process's descriptors, and returns the shell's status.
 func (p *process) release() int {
-	shells.Delete(p.pid)
 	p.alarmMu.Lock()
 	defer p.alarmMu.Unlock()
 	closeAll(p.alarm, p.alarmEnd)

@@ -52,5 +52,7 @@ func isZombie(pid int) bool {
 	return err == nil && process.Proc.P_stat == zombie
 }
 
-// lastPid returns 0: macOS does not say which id it gave out last.
-func lastPid() int { return 0 }
+// forkWatch cannot tell on macOS whether a command left a process behind, so it says that each may have.
+type forkWatch struct{ shell, seen int }
+
+func (*forkWatch) survivors(int) bool { return true }

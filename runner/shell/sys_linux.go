@@ -59,17 +59,3 @@ func isZombie(pid int) bool {
 	// The state follows the name, which may itself hold a parenthesis.
 	return bytes.HasPrefix(stat[bytes.LastIndexByte(stat, ')')+1:], []byte(" Z"))
 }
-
-var lastPidFile = sync.OnceValue(func() int {
-	procDir()
-	fd, _ := unix.Open("/proc/sys/kernel/ns_last_pid", unix.O_RDONLY|unix.O_CLOEXEC, 0)
-	return fd
-})
-
-// lastPid returns the id that the kernel gave out last, or 0 if it does not say.
-func lastPid() int {
-	var buffer [16]byte
-	n, _ := unix.Pread(lastPidFile(), buffer[:], 0)
-	pid, _ := strconv.Atoi(string(bytes.TrimSpace(buffer[:max(n, 0)])))
-	return pid
-}

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"bytes"
 	"os"
 	"strconv"
 	"sync"
@@ -18,14 +19,10 @@ type forkWatch struct {
 	seen  int // ids up to this one are accounted for
 }
 
-var ownSession = sync.OnceValue(func() int {
-	session, _ := unix.Getsid(0)
-	return session
-})
-
 // survivors reports whether a process that began since the last call may be the
 // shell's and is still there. Where it cannot tell, it says yes.
 func (w *forkWatch) survivors(pipe int) bool {
+	oldest := w.seen
 	// A process may fork and exit while it is looked for, so go on until no id is new.
 	for range 8 {
 		from, last := w.seen, lastPid()
@@ -36,7 +33,7 @@ func (w *forkWatch) survivors(pipe int) bool {
 			return true
 		}
 		for pid := from + 1; pid <= last; pid++ {
-			if w.mayBeOurs(pid, pipe) {
+			if w.mayBeOurs(pid, oldest, pipe) {
 				return true
 			}
 		}
@@ -44,16 +41,14 @@ func (w *forkWatch) survivors(pipe int) bool {
 	return true
 }
 
-func (w *forkWatch) mayBeOurs(pid, pipe int) bool {
+func (w *forkWatch) mayBeOurs(pid, oldest, pipe int) bool {
 	session, err := unix.Getsid(pid)
 	if err != nil || session == w.shell {
 		return err == nil
 	}
-	// No process can join a session that exists, so these are not the shell's.
-	if _, other := shells.Load(session); other || session == ownSession() {
-		return false
-	}
-	return holds(pid, pipe)
+	// A process can leave its session only for a new one, and shout's own children are other shells.
+	var info unix.Siginfo
+	return session > oldest && unix.Waitid(unix.P_PID, session, &info, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil) != nil && holds(pid, pipe)
 }
 
 // holds reports whether a process, perhaps a daemon of the test's, has the pipe open.
@@ -71,4 +66,18 @@ func holds(pid, pipe int) bool {
 		}
 	}
 	return false
+}
+
+var lastPidFile = sync.OnceValue(func() int {
+	procDir()
+	fd, _ := unix.Open("/proc/sys/kernel/ns_last_pid", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	return fd
+})
+
+// lastPid returns the id that the kernel gave out last, or 0 if it does not say.
+func lastPid() int {
+	var buffer [16]byte
+	n, _ := unix.Pread(lastPidFile(), buffer[:], 0)
+	pid, _ := strconv.Atoi(string(bytes.TrimSpace(buffer[:max(n, 0)])))
+	return pid
 }
