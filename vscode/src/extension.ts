@@ -27,7 +27,7 @@ export function activate(context: vscode.ExtensionContext): void {
     controller,
     watch(tree, server),
     registerCommands(server, runner),
-    runOnSave((uri) => runner.runSaved(uri).catch(showError)),
+    runOnSave(runner),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
     vscode.workspace.onDidChangeConfiguration(
       (change) => change.affectsConfiguration("shout.path") && server.restart(),

@@ -47,7 +47,7 @@ export class CodeServer {
     );
     // It needs the node that lies beside it.
     const PATH = `${dirname(program)}:${process.env.PATH}`;
-    const env = { ...process.env, ...xdg, PATH, EXTENSIONS_GALLERY: "{}" };
+    const env = { ...process.env, ...xdg, PATH, TMPDIR: dir, EXTENSIONS_GALLERY: "{}" };
     const dirs = ["--user-data-dir", join(dir, "user"), "--extensions-dir", join(dir, "extensions")];
     execFileSync(program, [...dirs, "--install-extension", need("VSIX")], { env });
 

@@ -99,6 +99,7 @@ test("ends what is left open at the next command", () =>
 test("embeds shell in commands, and marks patterns in output", async () => {
   const tokens = (await tokenize(["@def a b 'c'", "$ d 'e'", "f ... $PORT $PORTS \\..."])).flat();
   const text = (prefix: string) => tokens.flatMap((token) => (has(token, prefix) ? token.text : [])).join("");
+  assert.equal(text("entity.name.function"), "ad");
   assert.equal(text("string.shell"), "'c''e'");
   assert.equal(text("keyword.other.wildcard"), "...");
   assert.equal(text("variable.other.placeholder"), "$PORT");

@@ -1,4 +1,3 @@
-import { setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
 import { canonical, openTranscripts } from "../documents";
 import { isCancellation, isDisconnection, showError } from "../errors";
@@ -8,8 +7,6 @@ import { FileReport } from "./report";
 import { selectByFile } from "./selection";
 import { type RunCommand, stream } from "./stream";
 import type { Tree } from "./tree";
-
-const saveToRunMs = 250;
 
 type FileCommand = Exclude<RunCommand, "shout.runAll">;
 
@@ -22,7 +19,8 @@ interface Session {
 export class Runner {
   private readonly active = new Set<vscode.CancellationTokenSource>();
   private readonly profiles: Record<FileCommand, vscode.TestRunProfile>;
-  private requests = 0;
+  /** When the Test Explorer or the gutter last asked for a run, in milliseconds since the epoch. */
+  requestedAt = 0;
 
   constructor(
     private readonly controller: vscode.TestController,
@@ -33,7 +31,10 @@ export class Runner {
       controller.createRunProfile(
         label,
         vscode.TestRunProfileKind.Run,
-        (request) => this.runRequest(command, request).catch(showError),
+        (request) => {
+          this.requestedAt = Date.now();
+          return this.runRequest(command, request).catch(showError);
+        },
         command === "shout.run",
       );
     this.profiles = {
@@ -62,12 +63,8 @@ export class Runner {
 
   /** Runs a saved file, unless it is a setup file or has no command. */
   async runSaved(uri: string): Promise<void> {
-    // VS Code saves every file just before a test run, and calls that manual too. The run gives it away.
-    const before = this.requests;
-    await setTimeout(saveToRunMs);
     await this.tree.refresh(uri);
-    if (this.requests === before && this.server.running && this.tree.outline(uri))
-      await this.runAt("shout.run", { uri });
+    if (this.server.running && this.tree.outline(uri)) await this.runAt("shout.run", { uri });
   }
 
   async stop(): Promise<void> {
@@ -76,7 +73,6 @@ export class Runner {
   }
 
   private async runRequest(command: FileCommand, request: vscode.TestRunRequest): Promise<void> {
-    this.requests++;
     await this.server.ready();
     await this.within(request, async (session) => {
       await (request.include ? this.relist(request.include.map(({ uri }) => String(uri))) : this.tree.refreshAll());
