@@ -6,9 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"testing"
-
 	"shout/internal/testenv"
+	"testing"
 )
 
 func TestGrammar(t *testing.T) {
