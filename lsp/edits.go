@@ -88,7 +88,7 @@ func (s *server) applyEdits(ctx context.Context, d *document, label string, comp
 }
 
 // mend returns the edits that accept the output of the failures among entries, how many
-// commands they mend, and why one was left.
+// failures they mend, and why one was left.
 func mend(set *results.Set, entries []*results.Entry) (edits []parser.Edit, mended int, left error) {
 	for _, e := range entries {
 		if e.Block == nil || !e.Verdict.Fails() {
@@ -102,7 +102,7 @@ func mend(set *results.Set, entries []*results.Entry) (edits []parser.Edit, mend
 			left = cmp.Or(left, fmt.Errorf("line %d was not updated: %w", set.Line(e)+1, err))
 			continue
 		}
-		edits, mended = append(edits, more...), mended+1
+		edits, mended = append(edits, more...), mended+e.Failures
 	}
 	return edits, mended, left
 }

@@ -168,7 +168,6 @@ func (s *server) runDocument(ctx context.Context, d *document, args arguments, t
 	}
 	if update && d.results == set {
 		mended := s.acceptAll(running, d, "Update expectations", set.RanWithin(from, to))
-		mended = min(mended*max(1, len(d.Header.Rows())), r.reply.counts[event.Failed])
 		r.reply.counts[event.Updated], r.reply.counts[event.Failed] = mended, r.reply.counts[event.Failed]-mended
 	}
 	return &r.reply, nil

@@ -44,6 +44,8 @@ type Entry struct {
 	Duration time.Duration
 	// Judged is set once the entry has a verdict.
 	Judged bool
+	// Failures counts the rows in which the command failed.
+	Failures int
 	// Runs has a comparison for each row, if they may be needed again.
 	Runs  []*match.Comparison
 	Notes []Note
@@ -93,6 +95,9 @@ func (s *Set) Add(r *event.Result, note *Note) {
 	// Of several rows, the worst verdict stands.
 	if !e.Judged || e.Verdict == event.Passed || r.Verdict == event.Failed {
 		e.Verdict = r.Verdict
+	}
+	if r.Verdict == event.Failed {
+		e.Failures++
 	}
 	e.Judged, e.Duration, e.expected = true, e.Duration+r.Duration, &r.Step.Case
 	hasWildcard := func(run parser.Run) bool { return strings.Contains(run.Source, parser.Ellipsis) }
