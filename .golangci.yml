@@ -14,7 +14,12 @@ linters:
     misspell:
       ignore-rules: [tset]
 formatters:
-  enable: [gofumpt]
+  enable: [gofumpt, gci]
+  settings:
+    gofumpt:
+      module-path: shout
+    gci:
+      sections: [standard, default, localmodule]
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

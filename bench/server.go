@@ -6,9 +6,10 @@ import (
 	"log"
 	"os"
 	"os/exec"
-	"shout/internal/lspclient"
 	"strings"
 	"time"
+
+	"shout/internal/lspclient"
 )
 
 type object = lspclient.Object

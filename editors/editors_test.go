@@ -7,10 +7,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"shout/internal/testenv"
 	"strings"
 	"testing"
 	"time"
+
+	"shout/internal/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

@@ -2,16 +2,15 @@ package lsp
 
 import (
 	"context"
-	"math"
-	"shout/lsp/results"
-	"shout/parser"
-	"shout/runner/event"
-	"shout/runner/report"
 	"slices"
 	"strings"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
+
+	"shout/lsp/results"
+	"shout/parser"
+	"shout/runner/report"
 )
 
 const acceptTitle = "Accept actual output"
@@ -28,95 +27,6 @@ func (d *document) command(title, name string, args arguments) protocol.Command 
 
 func (d *document) acceptCommand(e *results.Entry) protocol.Command {
 	return d.command(acceptTitle, commandAccept, arguments{Line: new(d.results.Line(e)), Result: &[2]int{d.runID, e.ID()}})
-}
-
-// lastResult returns what a run lens says of the lines [from, to).
-func (d *document) lastResult(from, to int) string {
-	if d.results == nil {
-		return ""
-	}
-	var counts [event.Verdicts]int
-	stale := false
-	for _, e := range d.results.Judged(from, to) {
-		counts[e.Verdict]++
-		stale = stale || d.results.Stale(e)
-	}
-	if whole := d.results.Whole; whole != nil && to == math.MaxInt {
-		counts[whole.Verdict]++
-	}
-	switch {
-	case d.results.Running:
-		return " (running…)"
-	case counts == [event.Verdicts]int{}:
-		return ""
-	case stale:
-		return " (" + report.Count(counts) + ", stale)"
-	}
-	return " (" + report.Count(counts) + ")"
-}
-
-func (s *server) CodeLens(ctx context.Context, params *protocol.CodeLensParams) ([]protocol.CodeLens, error) {
-	d, err := s.current(params.TextDocument.URI)
-	if err != nil {
-		return nil, err
-	}
-	s.awaitDecision(ctx, d)
-	lenses := []protocol.CodeLens{}
-	add := func(line int, command protocol.Command) {
-		at := protocol.Position{Line: uint32(line)}
-		lenses = append(lenses, protocol.CodeLens{Range: protocol.Range{Start: at, End: at}, Command: command})
-	}
-	pair := func(what string, from, to int, args arguments) {
-		update := "Update " + what
-		if s.settings.RunLenses {
-			add(from, d.command("Run "+what+d.lastResult(from, to), commandRun, args))
-		} else {
-			update += d.lastResult(from, to)
-		}
-		add(from, d.command(update, commandUpdate, args))
-	}
-	if !d.runnable() {
-		return lenses, nil
-	}
-	pair("file", 0, math.MaxInt, arguments{})
-	for _, section := range d.File.Sections() {
-		if section.Commands > 0 {
-			pair("section", section.Line, section.End, arguments{Line: &section.Line})
-		}
-	}
-	if d.results != nil {
-		noted := d.results.Noted()
-		for _, e := range noted[:min(len(noted), maxDiagnostics)] {
-			if d.results.Acceptable(e) {
-				add(d.results.Line(e), d.acceptCommand(e))
-			}
-		}
-	}
-	return lenses, nil
-}
-
-func (s *server) InlayHint(_ context.Context, params *protocol.InlayHintParams) ([]protocol.InlayHint, error) {
-	d, err := s.current(params.TextDocument.URI)
-	if err != nil || d.results == nil {
-		return []protocol.InlayHint{}, err
-	}
-	entries := d.results.Judged(int(params.Range.Start.Line), int(params.Range.End.Line)+1)
-	hints, padding := make([]protocol.InlayHint, len(entries)), new(true)
-	for i, e := range entries {
-		label := e.Verdict.String()
-		switch e.Verdict {
-		case event.Passed:
-			label = "✓ " + report.Duration(e.Duration)
-		case event.Failed:
-			label = "✗ " + report.Duration(e.Duration)
-		default:
-		}
-		if d.results.Stale(e) {
-			label += " (stale)"
-		}
-		hints[i] = protocol.InlayHint{Position: d.wholeLine(d.results.Line(e)).End, Label: protocol.String(label), PaddingLeft: padding}
-	}
-	return hints, nil
 }
 
 func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionParams) ([]protocol.CommandOrCodeAction, error) {
@@ -139,6 +49,9 @@ func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionPara
 		wanted := len(params.Context.Only) == 0 || slices.ContainsFunc(params.Context.Only, func(kind protocol.CodeActionKind) bool {
 			return kind == "" || strings.HasPrefix(string(*action.Kind)+".", string(kind)+".")
 		})
+		if s.can.preferredActions && *action.Kind == protocol.CodeActionKindQuickFix {
+			action.IsPreferred = new(true)
+		}
 		if wanted && s.can.actionLiterals {
 			all = append(all, action)
 		} else if wanted && action.Command.Command != "" {
@@ -159,7 +72,7 @@ func (s *server) acceptActions(d *document, first, last int) []*protocol.CodeAct
 		if !d.results.Acceptable(e) {
 			continue
 		}
-		action := &protocol.CodeAction{Title: acceptTitle, Kind: new(protocol.CodeActionKindQuickFix), IsPreferred: new(true)}
+		action := &protocol.CodeAction{Title: acceptTitle, Kind: new(protocol.CodeActionKindQuickFix)}
 		action.Diagnostics = []protocol.Diagnostic{s.noteDiagnostic(d, e, &e.Notes[0])}
 		if s.can.applyEdit {
 			action.Command = d.acceptCommand(e)
@@ -178,7 +91,7 @@ func (s *server) quickFixes(d *document, first, last int) []*protocol.CodeAction
 			continue
 		}
 		action := &protocol.CodeAction{
-			Title: report.Visible(p.Fix.Title), Kind: new(protocol.CodeActionKindQuickFix), IsPreferred: new(true),
+			Title: report.Visible(p.Fix.Title), Kind: new(protocol.CodeActionKindQuickFix),
 			Diagnostics: []protocol.Diagnostic{s.problemDiagnostic(d, p)},
 		}
 		switch creates := p.Fix.Create != ""; {

@@ -7,11 +7,12 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"shout/parser"
-	"shout/parser/suggest"
 	"slices"
 
 	"go.lsp.dev/protocol"
+
+	"shout/parser"
+	"shout/parser/suggest"
 )
 
 // The commands. docs/editor.md gives their arguments.
@@ -57,7 +58,7 @@ func (s *server) execute(ctx context.Context, command string, args arguments, to
 	case command == commandRunAll:
 		return s.runAll(ctx, args, token)
 	case command == commandStop:
-		s.stopRuns(ctx, func(*run) bool { return true })
+		s.stopRuns(ctx)
 		return nil, nil
 	case command != commandRun && command != commandFix && !s.can.applyEdit:
 		return nil, errors.New("this editor does not let a server edit; use shout test --update")
@@ -68,7 +69,9 @@ func (s *server) execute(ctx context.Context, command string, args arguments, to
 	}
 	d, err := s.current(u)
 	if err != nil && u.IsFile() && (command == commandRun || command == commandUpdate) {
-		d, err = s.closedDocument(u.FsPath())
+		if d, err = s.readDocument(u.FsPath(), s.files); err == nil {
+			s.keepClosed(d)
+		}
 	}
 	switch {
 	case err != nil:

@@ -2,13 +2,14 @@ package lsp
 
 import (
 	"fmt"
+	"time"
+
+	"go.lsp.dev/protocol"
+
 	"shout/lsp/results"
 	"shout/parser"
 	"shout/runner/report"
 	"shout/runner/source"
-	"time"
-
-	"go.lsp.dev/protocol"
 )
 
 const (

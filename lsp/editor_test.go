@@ -8,9 +8,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"shout/internal/lspclient"
-	"shout/internal/testenv"
-	"shout/lsp"
 	"slices"
 	"strings"
 	"testing"
@@ -18,6 +15,10 @@ import (
 	"unicode/utf16"
 
 	"go.uber.org/goleak"
+
+	"shout/internal/lspclient"
+	"shout/internal/testenv"
+	"shout/lsp"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

@@ -5,15 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"shout/lsp/results"
-	"shout/parser"
-	"shout/runner/event"
-	"shout/runner/source"
 	"slices"
 	"time"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
+
+	"shout/lsp/results"
+	"shout/parser"
+	"shout/runner/event"
+	"shout/runner/source"
 )
 
 // editTarget is a file at one moment.
@@ -58,10 +59,19 @@ func (s *server) addEdits(all *protocol.WorkspaceEdit, target editTarget, edits 
 // and the edits are worked out again for the new text.
 func (s *server) applyEdits(ctx context.Context, d *document, label string, compute func() []parser.Edit) error {
 	const attempts = 5
+	// A second edit, as from a double click, must be worked out from the text that the first leaves.
+	for d.editing && ctx.Err() == nil {
+		s.pause(ctx)
+	}
+	d.editing = true
+	defer func() { d.editing = false }()
 	for attempt := 1; ; attempt++ {
 		edits, version := compute(), d.version
 		if len(edits) == 0 {
 			return nil
+		}
+		if d.outOfStep {
+			return errors.New("a change from the editor was malformed, so an edit could land in the wrong place; reopen the file")
 		}
 		if !d.isOpen {
 			if text, err := source.Read(d.Path); err != nil || text.Body != d.String() || s.byPath[d.real] != nil {
@@ -74,12 +84,16 @@ func (s *server) applyEdits(ctx context.Context, d *document, label string, comp
 			err   error
 		)
 		s.unlocked(ctx, func() { reply, err = s.client.ApplyEdit(ctx, params) })
-		if err != nil || reply != nil && reply.Applied {
+		applied := err == nil && reply != nil && reply.Applied
+		if err != nil || applied && s.can.versionedEdits {
 			return err
 		}
-		// A client may send the typing that it refused for only after its refusal.
-		for wait := 0; d.version == version && wait < 10; wait++ {
-			s.unlocked(ctx, func() { time.Sleep(20 * time.Millisecond) })
+		// A client may send the edit, or the typing that it refused for, only after its answer.
+		for wait := 0; d.isOpen && d.version == version && wait < 20; wait++ {
+			s.pause(ctx)
+		}
+		if applied {
+			return nil
 		}
 		if d.version == version || attempt == attempts {
 			return errors.New("the editor did not apply the edit")
@@ -87,44 +101,65 @@ func (s *server) applyEdits(ctx context.Context, d *document, label string, comp
 	}
 }
 
-// mend returns the edits that accept the output of the failures among entries, how many
-// failures they mend, and why one was left.
-func mend(set *results.Set, entries []*results.Entry) (edits []parser.Edit, mended int, left error) {
+func (s *server) pause(ctx context.Context) {
+	s.unlocked(ctx, func() { time.Sleep(10 * time.Millisecond) })
+}
+
+// mending is the edits that accept some failures.
+type mending struct {
+	edits    []parser.Edit
+	entries  []*results.Entry
+	failures int
+	// warning says what was left, or is in doubt.
+	warning error
+}
+
+func mend(set *results.Set, entries []*results.Entry) (m mending) {
 	for _, e := range entries {
 		if e.Block == nil || !e.Verdict.Fails() {
 			continue
 		}
-		more, err := []parser.Edit(nil), errors.New("the command did not finish")
+		edits, err := []parser.Edit(nil), errors.New("the command did not finish")
 		if len(e.Runs) > 0 {
-			more, err = set.Edits(e)
+			edits, err = set.Edits(e)
 		}
 		if err != nil {
-			left = cmp.Or(left, fmt.Errorf("line %d was not updated: %w", set.Line(e)+1, err))
+			m.warning = cmp.Or(m.warning, fmt.Errorf("line %d was not updated: %w", set.Line(e)+1, err))
 			continue
 		}
-		edits, mended = append(edits, more...), mended+e.Failures
+		if set.Stale(e) {
+			m.warning = cmp.Or(m.warning, fmt.Errorf("line %d was updated from a run that began before your last edit; run again to check it", set.Line(e)+1))
+		}
+		m.edits, m.entries, m.failures = append(m.edits, edits...), append(m.entries, e), m.failures+e.Failures
 	}
-	return edits, mended, left
+	return m
 }
 
 // acceptAll applies the output of the failures among entries, and returns how many it mended.
-func (s *server) acceptAll(ctx context.Context, d *document, label string, entries []*results.Entry) (mended int) {
+func (s *server) acceptAll(ctx context.Context, d *document, label string, entries []*results.Entry) int {
+	var m mending
 	set := d.results
-	var left error
-	err := s.applyEdits(ctx, d, label, func() (edits []parser.Edit) {
+	err := s.applyEdits(ctx, d, label, func() []parser.Edit {
 		// A newer run's results are the only ones that follow edits.
-		if mended = 0; d.results == set {
-			edits, mended, left = mend(set, entries)
+		if m = (mending{}); d.results == set {
+			m = mend(set, entries)
 		}
-		return edits
+		return m.edits
 	})
 	if err != nil {
-		mended, left = 0, err
+		m = mending{warning: err}
 	}
-	if left != nil {
-		s.tell(protocol.MessageTypeWarning, left.Error())
+	// They go when the edit comes back as a change, but it may come late, or for a closed file never.
+	for _, e := range m.entries {
+		if e.Block != nil && d.results == set {
+			set.Void(e)
+			s.resultsChanged(d)
+		}
 	}
-	return mended
+	if m.warning != nil {
+		s.tell(protocol.MessageTypeWarning, m.warning.Error())
+	}
+	return m.failures
 }
 
 // accept is the command shout.accept.

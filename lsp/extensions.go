@@ -4,16 +4,17 @@ import (
 	"context"
 	"encoding/json"
 	"math"
+	"strings"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
 	"shout/lsp/results"
 	"shout/parser"
 	"shout/runner/event"
 	"shout/runner/plan"
 	"shout/runner/report"
 	"shout/runner/source"
-	"strings"
-
-	"go.lsp.dev/protocol"
-	"go.lsp.dev/uri"
 )
 
 // The messages beyond standard LSP. docs/editor.md describes them.
@@ -60,10 +61,10 @@ func (s *server) listTests(ctx context.Context, params *struct{ URI string }) (p
 		return raw(list), nil
 	}
 	projects, err := s.projects(ctx)
-	files := s.snapshot()
+	files := s.snapshot(nil)
 	s.unlocked(ctx, func() {
 		for _, p := range projects {
-			for _, t := range p.tests {
+			for _, t := range p.Tests {
 				var text source.Text
 				if t.Kind != plan.Script {
 					text, _ = files.Read(t.Path) // a run will say what is wrong with it
@@ -153,7 +154,7 @@ func (r *run) uriOf(file *event.File) string {
 func (r *run) stream(file *event.File, e streamed) {
 	if r.args.Stream != nil {
 		e.Stream, e.URI = r.args.Stream, r.uriOf(file)
-		_ = r.conn.Notify(r.ctx, methodEvent, raw(e))
+		_ = r.s.conn.Notify(r.s.ctx, methodEvent, raw(e))
 	}
 }
 

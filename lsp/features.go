@@ -4,12 +4,13 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"shout/lsp/language"
-	"shout/runner/report"
 	"strings"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
+
+	"shout/lsp/language"
+	"shout/runner/report"
 )
 
 func (s *server) Hover(_ context.Context, params *protocol.HoverParams) (*protocol.Hover, error) {

@@ -1,12 +1,13 @@
 package lsp
 
 import (
-	"shout/parser"
-	"shout/runner/source"
 	"unicode/utf16"
 	"unicode/utf8"
 
 	"go.lsp.dev/protocol"
+
+	"shout/parser"
+	"shout/runner/source"
 )
 
 // mapper converts between the parser's positions and the client's. Lines count

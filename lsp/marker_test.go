@@ -8,14 +8,15 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"shout/internal/testenv"
-	"shout/lsp/language"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"golang.org/x/tools/txtar"
+
+	"shout/internal/testenv"
+	"shout/lsp/language"
 )
 
 var refresh = flag.Bool("update", false, "rewrite the golden sections of test data")

@@ -1,16 +1,15 @@
 package lsp
 
 import (
-	"cmp"
 	"context"
 	"maps"
-	"shout/lsp/language"
-	"shout/parser"
-	"shout/runner/discover"
-	"shout/runner/source"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
+
+	"shout/lsp/language"
+	"shout/parser"
+	"shout/runner/discover"
 )
 
 func (s *server) Definition(_ context.Context, params *protocol.DefinitionParams) (protocol.DefinitionResult, error) {
@@ -41,10 +40,11 @@ func (s *server) findMacro(ctx context.Context, at *protocol.TextDocumentPositio
 		return nil, nil
 	}
 	open := map[string]editTarget{}
-	for _, d := range s.open {
-		open[cmp.Or(d.real, source.Real(d.Path))] = d.editTarget()
+	for path, d := range s.byPath {
+		open[path] = d.editTarget()
 	}
-	project, scan := language.Project{Files: s.snapshot()}, s.scanner(ctx)
+	open[d.Path] = d.editTarget()
+	project, scan := language.Project{Files: s.snapshot(d)}, s.scanner(ctx)
 	var onDisk map[string][]discover.User
 	s.unlocked(ctx, func() { onDisk = scan() })
 
@@ -58,7 +58,7 @@ func (s *server) findMacro(ctx context.Context, at *protocol.TextDocumentPositio
 	s.unlocked(ctx, func() {
 		found.Macro = project.FindMacro(path, options, name)
 		for path, file := range found.Files {
-			target, isOpen := open[source.Real(path)]
+			target, isOpen := byName(open, path)
 			if !isOpen {
 				target = editTarget{uri: uri.File(path), mapper: mapper{utf8: s.can.utf8}}
 			}

@@ -2,11 +2,15 @@ package lsp
 
 import (
 	"context"
+	"fmt"
 	"strconv"
 	"sync/atomic"
 	"time"
 
 	"go.lsp.dev/protocol"
+
+	"shout/runner/event"
+	"shout/runner/report"
 )
 
 const (
@@ -54,8 +58,8 @@ func (s *server) startProgress(title string, token protocol.ProgressToken) *prog
 				send(&protocol.WorkDoneProgressEnd{Kind: "end", Message: &message})
 				return
 			case <-ticker.C:
-				if report := p.latest.Swap(nil); report != nil {
-					send(report)
+				if latest := p.latest.Swap(nil); latest != nil {
+					send(latest)
 				}
 			}
 		}
@@ -63,15 +67,16 @@ func (s *server) startProgress(title string, token protocol.ProgressToken) *prog
 	return p
 }
 
-func (p *progress) report(message string, done, files int) {
+func (p *progress) report(e *event.CommandStart, done, files int) {
 	if p == nil {
 		return
 	}
-	report := &protocol.WorkDoneProgressReport{Kind: "report", Cancellable: new(true), Message: &message}
+	message := fmt.Sprintf("%s:%d $ %s", report.Visible(e.File.Name), e.Step.Line+1, report.FirstLine(e.Step.Code, 60))
+	latest := &protocol.WorkDoneProgressReport{Kind: "report", Cancellable: new(true), Message: &message}
 	if files > 1 {
-		report.Percentage = new(uint32(100 * done / files))
+		latest.Percentage = new(uint32(100 * done / files))
 	}
-	p.latest.Store(report)
+	p.latest.Store(latest)
 }
 
 func (p *progress) end(message string) {

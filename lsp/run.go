@@ -4,21 +4,23 @@ import (
 	"context"
 	"errors"
 	"fmt"
+
+	"go.lsp.dev/protocol"
+
 	"shout/lsp/results"
 	"shout/parser"
-	"shout/runner"
 	"shout/runner/config"
 	"shout/runner/discover"
 	"shout/runner/event"
+	"shout/runner/plan"
 	"shout/runner/report"
 	"shout/runner/source"
-
-	"go.lsp.dev/protocol"
 )
 
 // run is one execution of one document, or of the whole workspace.
 type run struct {
-	*server
+	s  *server
+	id int
 	// only is the document of a run of one.
 	only     *document
 	onlyURI  string
@@ -26,12 +28,14 @@ type run struct {
 	done     chan struct{}
 	progress *progress
 	args     arguments
-	// attached holds, by real path, where the results of the documents known at the start go.
+	// snapshot is the files as they run.
+	snapshot *source.Files
+	// attached holds, by path, where the results of files that have a document go.
 	attached map[string]attachment
+	// active holds the files that are running.
+	active map[*event.File]*fileRun
 
-	// The rest belongs to the goroutine that consumes events.
-	files map[*event.File]*fileRun
-	reply runReply
+	reply runReply // belongs to the goroutine that consumes events
 }
 
 type attachment struct {
@@ -42,9 +46,10 @@ type attachment struct {
 // fileRun is one file of a run.
 type fileRun struct {
 	attachment
+	stop func()
+	done chan struct{}
 	// held is the updates for a file that has no document, which gets one if it fails.
 	held       []func(*results.Set)
-	failed     bool
 	lastFailed bool
 }
 
@@ -74,95 +79,111 @@ func (r *runReply) finish() *runReply {
 	return r
 }
 
-// stopRuns stops some runs and waits for their teardowns.
-func (s *server) stopRuns(ctx context.Context, which func(*run) bool) {
-	for stopped := true; stopped; {
-		var waits []chan struct{}
-		for r := range s.runs {
-			if which(r) {
-				r.cancel()
-				waits = append(waits, r.done)
-			}
-		}
-		for _, done := range waits {
-			s.unlocked(ctx, func() { <-done })
-		}
-		stopped = len(waits) > 0
+// stopRuns stops every run, and waits for their teardowns.
+func (s *server) stopRuns(ctx context.Context) {
+	var waits []chan struct{}
+	for r := range s.runs {
+		r.cancel()
+		waits = append(waits, r.done)
+	}
+	s.awaitAll(ctx, waits)
+}
+
+func (s *server) awaitAll(ctx context.Context, waits []chan struct{}) {
+	for _, done := range waits {
+		s.unlocked(ctx, func() { <-done })
 	}
 }
 
-// startRun stops the runs that the new one overlaps. The caller must call end.
+// stopFile stops the run's part for a document, if that is under way. It returns what is closed when it has ended.
+func (r *run) stopFile(d *document) []chan struct{} {
+	if r.only != nil && (r.only == d || d.real != "" && r.only.Path == d.Path) {
+		r.cancel()
+		return []chan struct{}{r.done}
+	}
+	for file, f := range r.active {
+		if r.only == nil && file.Path == d.Path {
+			f.stop()
+			return []chan struct{}{f.done}
+		}
+	}
+	return nil
+}
+
+// startRun stops what the new run overlaps. From the start, the new one can be stopped in turn. The caller must call end.
 func (s *server) startRun(ctx context.Context, only *document, args arguments, title string, token protocol.ProgressToken) (*run, context.Context) {
-	s.stopRuns(ctx, func(r *run) bool { return only == nil || r.only == nil || r.only.Path == only.Path })
-	r := &run{server: s, only: only, args: args, done: make(chan struct{}), attached: map[string]attachment{}, files: map[*event.File]*fileRun{}}
-	ctx, r.cancel = context.WithCancel(ctx)
-	r.reply.Failures, s.runs[r] = []failure{}, true
+	var waits []chan struct{}
+	for other := range s.runs {
+		if only != nil {
+			waits = append(waits, other.stopFile(only)...)
+		} else {
+			other.cancel()
+			waits = append(waits, other.done)
+		}
+	}
 	s.runCount++
-	r.progress = s.startProgress(title, token)
-	return r, ctx
+	r := &run{s: s, id: s.runCount, only: only, args: args, done: make(chan struct{}), attached: map[string]attachment{}, active: map[*event.File]*fileRun{}}
+	running, cancel := context.WithCancel(ctx)
+	r.cancel, r.reply.Failures, r.progress, s.runs[r] = cancel, []failure{}, s.startProgress(title, token), true
+	s.awaitAll(ctx, waits)
+	return r, running
 }
 
 func (r *run) end(ctx context.Context) {
 	r.cancel()
-	delete(r.runs, r)
+	delete(r.s.runs, r)
 	close(r.done)
 	for _, a := range r.attached {
-		if a.set.Running {
+		if a.set.Running && a.results == a.set {
 			a.set.Running = false
-			r.changed(a)
+			r.s.resultsChanged(a.document)
 		}
 	}
-	r.flush()
-	r.unlocked(ctx, func() { r.progress.end(r.reply.finish().Summary) })
+	r.s.flush()
+	r.s.unlocked(ctx, func() { r.progress.end(r.reply.finish().Summary) })
 }
 
-// attach gives a document a new set of results, for this run to fill.
-func (r *run) attach(d *document) attachment {
-	a := attachment{d, results.New(d.File, len(d.Header.Rows()), d.context())}
-	d.results, d.runID = a.set, r.runCount
-	r.attached[source.Real(d.Path)] = a
-	r.changed(a)
+// attach gives a document a new set of results, for the file at path to fill. basis is that of the file as it runs.
+func (r *run) attach(path string, d *document, basis string) attachment {
+	a := attachment{d, results.New(d.File, len(d.Header.Rows()), basis)}
+	a.set.SetBasis(d.basis())
+	d.results, d.runID, r.attached[path] = a.set, r.id, a
+	r.s.resultsChanged(d)
 	return a
-}
-
-func (r *run) changed(a attachment) {
-	if a.results == a.set {
-		r.resultsChanged(a.document)
-	}
 }
 
 // runDocument is the commands shout.run and shout.update.
 func (s *server) runDocument(ctx context.Context, d *document, args arguments, token protocol.ProgressToken, update bool) (*runReply, error) {
-	s.awaitDecision(ctx, d)
 	name := source.Name(d.Settings.Dir, d.Path)
-	wasOpen := d.isOpen
 	r, running := s.startRun(ctx, d, args, "Running "+report.Visible(name), token)
 	defer r.end(ctx)
 	r.onlyURI = string(d.uri)
+	s.awaitDecision(ctx, d)
 	d.Settings, d.settingsErr = config.Load(s.workspace.projectOf(d.Path))
 	s.files.Forget()
 	d.follow(d.Refresh())
 
 	from, to, ok := d.lines(args.Line)
 	switch {
-	case wasOpen && !d.isOpen:
-		return nil, context.Canceled
+	case running.Err() != nil:
+		return nil, running.Err()
 	case d.settingsErr != nil:
 		s.publish(d)
 		return nil, d.settingsErr
 	case d.File.Syntax == parser.Setup:
 		return nil, fmt.Errorf("%s is a setup file; run a transcript that uses it", name)
-	case !d.runnable():
+	case !d.runnable() && len(plan.Errors(d.Problems(1))) == 0:
 		return nil, fmt.Errorf("%s has no command", name)
 	case !ok:
-		return nil, errors.New("there is no command at or above this line")
+		return nil, errors.New("there is no command at this line")
 	}
 	target := discover.Target{Path: d.Path, Name: name, Kind: d.kind(), Line: -1}
 	if args.Line != nil {
 		target.Line = *args.Line
 	}
-	set, options := r.attach(d).set, runner.Options{Settings: d.Settings, Files: s.snapshot(), AllowEmpty: true}
-	s.unlocked(ctx, func() { r.execute(running, []discover.Target{target}, options) })
+	r.snapshot = s.snapshot(d)
+	set, settings := r.attach(d.Path, d, d.basis()).set, d.Settings
+	s.unlocked(ctx, func() { r.execute(running, []discover.Target{target}, settings) })
 	if err := running.Err(); err != nil {
 		return nil, err
 	}
@@ -173,40 +194,29 @@ func (s *server) runDocument(ctx context.Context, d *document, args arguments, t
 	return &r.reply, nil
 }
 
-// closedDocument returns a document for a file that is not open, and keeps it to show its failures.
-func (s *server) closedDocument(path string) (*document, error) {
-	d, err := s.documentAt(path)
-	if err == nil && !d.isOpen {
-		s.closed[d.real] = d
-	}
-	return d, err
-}
-
 // runAll is the command shout.runAll.
 func (s *server) runAll(ctx context.Context, args arguments, token protocol.ProgressToken) (*runReply, error) {
 	r, running := s.startRun(ctx, nil, args, "Running all transcripts", token)
 	defer r.end(ctx)
-	for _, d := range s.closed {
-		d.results = nil
-		s.retract(d)
+	for path := range s.closed {
+		s.retract(s.dropClosed(path))
 	}
-	clear(s.closed)
-
 	projects, err := s.projects(running)
 	if err != nil {
 		return nil, err
 	}
-	files := s.snapshot()
+	r.snapshot = s.snapshot(nil)
 	for _, p := range projects {
-		for _, target := range p.tests {
-			if d := s.byPath[target.real]; d != nil {
-				r.attach(d)
+		for _, target := range p.Tests {
+			// A link to an open file is a test of its own, in its own directory.
+			if d := s.byPath[target.Path]; d != nil && d.Path == target.Path {
+				r.attach(target.Path, d, d.basis())
 			}
 		}
 	}
 	s.unlocked(ctx, func() {
 		for _, p := range projects {
-			r.execute(running, p.targets(), runner.Options{Settings: p.settings, Files: files, AllowEmpty: true})
+			r.execute(running, p.Tests, p.Settings)
 		}
 	})
 	if err := running.Err(); err != nil {

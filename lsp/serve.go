@@ -13,11 +13,12 @@ import (
 	"io"
 	"log"
 	"runtime/debug"
-	"shout/runner/report"
 	"strings"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
+
+	"shout/runner/report"
 )
 
 // ErrNoShutdown is returned when the client leaves without asking the server to shut down.
@@ -63,6 +64,9 @@ func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 		message, n, err := s.Stream.Read(ctx)
 		_, malformed := errors.AsType[*jsonrpc2.Error](err)
 		if malformed || errors.Is(err, jsonrpc2.ErrInvalidHeader) {
+			if !malformed {
+				err = jsonrpc2.NewError(jsonrpc2.ParseError, err.Error())
+			}
 			if _, err = s.Write(ctx, jsonrpc2.NewResponse(jsonrpc2.ID{}, nil, err)); err == nil {
 				continue
 			}

@@ -3,15 +3,16 @@ package lsp
 import (
 	"context"
 	"encoding/json"
-	"shout/lsp/language"
-	"shout/runner/report"
-	"shout/runner/source"
 	"slices"
 	"sync"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
+
+	"shout/lsp/language"
+	"shout/runner/report"
+	"shout/runner/source"
 )
 
 // server is the state of one connection. One lock guards all of it.
@@ -30,7 +31,7 @@ type server struct {
 	can                   abilities
 	settings              settings
 	requests              map[jsonrpc2.ID]context.CancelFunc
-	// open holds documents by canonical URI, and byPath the same by real path.
+	// open holds documents by canonical URI, and byPath those that are files, by path and by real path.
 	open   map[uri.URI]*document
 	byPath map[string]*document
 	// closed holds, by real path, files that are not open but have failures from a run.
@@ -57,6 +58,7 @@ type abilities struct {
 	markdownHover, plainHover               bool
 	markdownDocs, snippets                  bool
 	actionLiterals, symbolTree              bool
+	preferredActions                        bool
 	prepareRename                           bool
 	// results is set for a client that wants shout/resultsChanged.
 	results bool
@@ -95,25 +97,26 @@ func readAbilities(c *protocol.ClientCapabilities) abilities {
 	var experimental struct{ ShoutResults bool }
 	_ = json.Unmarshal(c.Experimental, &experimental) // absent, or another server's
 	return abilities{
-		utf8:           slices.Contains(orZero(c.General).PositionEncodings, protocol.PositionEncodingKindUTF8),
-		applyEdit:      orZero(workspace.ApplyEdit),
-		versionedEdits: orZero(edit.DocumentChanges),
-		createsFiles:   orZero(edit.DocumentChanges) && slices.Contains(edit.ResourceOperations, protocol.ResourceOperationKindCreate),
-		progress:       orZero(orZero(c.Window).WorkDoneProgress),
-		watchesFiles:   orZero(orZero(workspace.DidChangeWatchedFiles).DynamicRegistration),
-		refreshLenses:  orZero(orZero(workspace.CodeLens).RefreshSupport),
-		refreshHints:   orZero(orZero(workspace.InlayHint).RefreshSupport),
-		refreshTokens:  orZero(orZero(workspace.SemanticTokens).RefreshSupport),
-		related:        orZero(diagnostics.RelatedInformation),
-		tags:           slices.Contains(diagnostics.TagSupport.ValueSet, protocol.DiagnosticTagUnnecessary),
-		markdownHover:  slices.Contains(orZero(text.Hover).ContentFormat, protocol.MarkupKindMarkdown),
-		plainHover:     slices.Contains(orZero(text.Hover).ContentFormat, protocol.MarkupKindPlainText),
-		markdownDocs:   slices.Contains(item.DocumentationFormat, protocol.MarkupKindMarkdown),
-		snippets:       orZero(item.SnippetSupport),
-		actionLiterals: orZero(text.CodeAction).CodeActionLiteralSupport.CodeActionKind.ValueSet != nil,
-		symbolTree:     orZero(orZero(text.DocumentSymbol).HierarchicalDocumentSymbolSupport),
-		prepareRename:  orZero(orZero(text.Rename).PrepareSupport),
-		results:        experimental.ShoutResults,
+		utf8:             slices.Contains(orZero(c.General).PositionEncodings, protocol.PositionEncodingKindUTF8),
+		applyEdit:        orZero(workspace.ApplyEdit),
+		versionedEdits:   orZero(edit.DocumentChanges),
+		createsFiles:     orZero(edit.DocumentChanges) && slices.Contains(edit.ResourceOperations, protocol.ResourceOperationKindCreate),
+		progress:         orZero(orZero(c.Window).WorkDoneProgress),
+		watchesFiles:     orZero(orZero(workspace.DidChangeWatchedFiles).DynamicRegistration),
+		refreshLenses:    orZero(orZero(workspace.CodeLens).RefreshSupport),
+		refreshHints:     orZero(orZero(workspace.InlayHint).RefreshSupport),
+		refreshTokens:    orZero(orZero(workspace.SemanticTokens).RefreshSupport),
+		related:          orZero(diagnostics.RelatedInformation),
+		tags:             slices.Contains(diagnostics.TagSupport.ValueSet, protocol.DiagnosticTagUnnecessary),
+		markdownHover:    slices.Contains(orZero(text.Hover).ContentFormat, protocol.MarkupKindMarkdown),
+		plainHover:       slices.Contains(orZero(text.Hover).ContentFormat, protocol.MarkupKindPlainText),
+		markdownDocs:     slices.Contains(item.DocumentationFormat, protocol.MarkupKindMarkdown),
+		snippets:         orZero(item.SnippetSupport),
+		actionLiterals:   orZero(text.CodeAction).CodeActionLiteralSupport.CodeActionKind.ValueSet != nil,
+		preferredActions: orZero(orZero(text.CodeAction).IsPreferredSupport),
+		symbolTree:       orZero(orZero(text.DocumentSymbol).HierarchicalDocumentSymbolSupport),
+		prepareRename:    orZero(orZero(text.Rename).PrepareSupport),
+		results:          experimental.ShoutResults,
 	}
 }
 
@@ -170,7 +173,7 @@ func (s *server) Initialized(context.Context, *protocol.InitializedParams) error
 
 func (s *server) Shutdown(ctx context.Context) error {
 	s.shutDown = true
-	s.stopRuns(ctx, func(*run) bool { return true })
+	s.stopRuns(ctx)
 	return nil
 }
 

@@ -8,10 +8,6 @@ import (
 	"os"
 	"reflect"
 	"runtime"
-	"shout/internal/lspclient"
-	"shout/internal/seeded"
-	"shout/internal/testenv"
-	"shout/lsp"
 	"slices"
 	"strings"
 	"testing"
@@ -19,6 +15,11 @@ import (
 
 	oldlsp "github.com/sourcegraph/go-lsp"
 	"pgregory.net/rapid"
+
+	"shout/internal/lspclient"
+	"shout/internal/seeded"
+	"shout/internal/testenv"
+	"shout/lsp"
 )
 
 func TestEditsEqualAFreshOpen(t *testing.T) {

@@ -3,13 +3,14 @@ package lsp
 import (
 	"context"
 	"math"
-	"shout/parser"
-	"shout/runner/config"
-	"shout/runner/source"
 	"strings"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
+
+	"shout/parser"
+	"shout/runner/config"
+	"shout/runner/source"
 )
 
 // wireDocument names a document. Its URI is kept as the client wrote it.
@@ -41,19 +42,18 @@ func (s *server) didOpen(_ context.Context, params *struct{ TextDocument wireDoc
 		return nil, err
 	}
 	s.close(u)
-	d := s.newDocument(uri.URI(item.URI), pathOf(u), item.Text)
+	d := s.newDocument(uri.URI(item.URI), pathOf(u), item.Text, s.files)
 	// Failures from a run of all files stay when one of them is opened.
-	if failed := s.closed[d.real]; failed != nil && failed.String() == d.String() {
+	if failed := s.closed[d.real]; failed != nil && failed.Path == d.Path && failed.String() == d.String() {
+		delete(s.closed, d.real)
 		failed.uri, failed.bom = d.uri, d.bom
 		d = failed
 		d.follow(d.Refresh())
 		s.resultsChanged(d)
 	}
-	delete(s.closed, d.real)
+	s.dropClosed(d.real)
 	d.isOpen, d.version, s.open[u] = true, item.Version, d
-	if d.real != "" {
-		s.byPath[d.real] = d
-	}
+	s.indexPaths()
 	if d.undecided = d.real != "" && d.UsedBy == nil && len(d.uses.Setups) == 0 && d.File.Syntax != parser.Cram; d.undecided {
 		s.rescan()
 	}
@@ -102,12 +102,14 @@ func (s *server) didChange(_ context.Context, params *struct {
 	}
 	for _, change := range params.ContentChanges {
 		if _, ok := change.span(); !ok {
+			d.outOfStep = true
 			return nil, invalid("a change has no text or a malformed range")
 		}
 	}
 	var all effects
 	for _, change := range params.ContentChanges {
 		r, _ := change.span()
+		d.outOfStep = d.outOfStep && change.Range != nil
 		e := d.follow(d.edit(r, *change.Text))
 		all = effects{all.results || e.results, all.uses || e.uses}
 	}
@@ -146,16 +148,12 @@ func (s *server) close(u uri.URI) *document {
 		return nil
 	}
 	for r := range s.runs {
-		if r.only == d {
-			r.cancel()
-		}
+		r.stopFile(d)
 	}
 	d.isOpen, d.results = false, nil
 	delete(s.open, u)
 	delete(s.dirty, d)
-	if s.byPath[d.real] == d {
-		delete(s.byPath, d.real)
-	}
+	s.indexPaths()
 	s.files.Forget()
 	return d
 }
@@ -169,13 +167,18 @@ func (s *server) WillSave(_ context.Context, params *protocol.WillSaveTextDocume
 
 func (s *server) DidSave(_ context.Context, params *protocol.DidSaveTextDocumentParams) error {
 	s.reload()
+	s.rescan()
 	d := s.open[params.TextDocument.URI]
 	if d == nil {
 		return nil
 	}
 	if d.savedByKey && s.settings.RunOnSave && d.runnable() {
 		s.background(func() {
-			s.locked(func() { _, _ = s.runDocument(s.ctx, d, arguments{}, nil, false) }) // failures are published
+			s.locked(func() {
+				if d.isOpen && !s.shutDown {
+					_, _ = s.runDocument(s.ctx, d, arguments{}, nil, false) // failures are published
+				}
+			})
 		})
 	}
 	d.savedByKey = false
@@ -184,8 +187,7 @@ func (s *server) DidSave(_ context.Context, params *protocol.DidSaveTextDocument
 
 func (s *server) DidChangeWatchedFiles(_ context.Context, params *protocol.DidChangeWatchedFilesParams) error {
 	for _, change := range params.Changes {
-		if d := s.closed[source.Real(pathOf(change.URI))]; d != nil {
-			delete(s.closed, d.real)
+		if d := s.dropClosed(source.Real(pathOf(change.URI))); d != nil {
 			s.retract(d)
 		}
 	}
@@ -205,11 +207,7 @@ func (s *server) DidChangeWorkspaceFolders(_ context.Context, params *protocol.D
 func (s *server) reload() {
 	s.files.Forget()
 	for _, d := range s.open {
-		s.reloadSettings(d)
+		d.Settings, d.settingsErr = config.Load(s.workspace.projectOf(d.Path))
+		s.refresh(d)
 	}
-}
-
-func (s *server) reloadSettings(d *document) {
-	d.Settings, d.settingsErr = config.Load(s.workspace.projectOf(d.Path))
-	s.refresh(d)
 }

@@ -1,18 +1,19 @@
 package lsp
 
 import (
-	"cmp"
 	"context"
+	"os"
 	"path/filepath"
 	"reflect"
-	"shout/runner/config"
-	"shout/runner/discover"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"go.lsp.dev/protocol"
+
+	"shout/runner/config"
+	"shout/runner/discover"
 )
 
 // scanPatience is how long an answer waits to learn whether its file is a setup file.
@@ -41,19 +42,23 @@ func (w *workspace) changeFolders(added, removed []protocol.WorkspaceFolder) {
 }
 
 // projectOf returns the directory in which a run of a transcript is started.
-func (w *workspace) projectOf(path string) string { return projectOf(path, w.folders) }
+func (w *workspace) projectOf(path string) string { return discover.ProjectDir(path, w.folders) }
 
-func projectOf(path string, folders []string) string {
-	if settings := config.Find(filepath.Dir(path)); settings != "" {
-		return filepath.Dir(settings)
-	}
-	innermost := ""
-	for _, dir := range folders {
-		if strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/") && len(dir) > len(innermost) {
-			innermost = dir
+// projects finds the workspace's tests.
+func (s *server) projects(ctx context.Context) (all []*discover.Project, err error) {
+	folders, files := s.workspace.folders, s.snapshot(nil)
+	roots := slices.Clone(folders)
+	// With no workspace, an open file brings in its project, or else only itself: it may lie in the home directory.
+	for _, d := range s.byPath {
+		if settings := config.Find(filepath.Dir(d.Path)); len(folders) == 0 && settings != "" {
+			roots = append(roots, filepath.Dir(settings))
+		} else if _, err := os.Stat(d.Path); len(folders) == 0 && err == nil && d.runnable() {
+			roots = append(roots, d.Path)
 		}
 	}
-	return cmp.Or(innermost, filepath.Dir(path))
+	slices.Sort(roots)
+	s.unlocked(ctx, func() { all, err = discover.Projects(ctx, roots, folders, files) })
+	return all, err
 }
 
 // scanner returns a function, for use without the lock, that finds the users of setup files as they are on disk.

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"regexp/syntax"
 	"strings"
+
+	"shout/parser/shellscan"
 )
 
 const (
@@ -70,7 +72,7 @@ func CramRegexp(pattern string) (string, error) {
 		switch {
 		case text == `\` && rest != "":
 			i++
-			if text = pattern[i-1 : i+1]; strings.ContainsAny(text[1:], "zpPQECK") {
+			if text = pattern[i-1 : i+1]; strings.ContainsAny(text[1:], "zpPQECK") || strings.HasPrefix(rest, "x{") {
 				return "", ErrNotPython
 			} else if text == `\Z` {
 				text = `\z`
@@ -84,6 +86,8 @@ func CramRegexp(pattern string) (string, error) {
 			class = len(pattern) - len(strings.TrimPrefix(rest, "^"))
 		case text == "{" && strings.HasPrefix(rest, ",") && strings.HasPrefix(strings.TrimLeft(rest[1:], "0123456789"), "}"):
 			text = "{0"
+		case text == "(" && (strings.HasPrefix(rest, "?U") || strings.HasPrefix(rest, "?<") && shellscan.NameLength(rest[2:]) > 0):
+			return "", ErrNotPython
 		case text == "(" && strings.HasPrefix(rest, "?") && strings.HasPrefix(strings.TrimLeft(rest[1:], "imsU"), ")"):
 			return "", ErrNotPython // flags must come first, and the indent does
 		}

@@ -3,10 +3,11 @@ package parser
 import (
 	"errors"
 	"fmt"
-	"shout/parser/shellscan"
-	"shout/parser/suggest"
 	"strings"
 	"time"
+
+	"shout/parser/shellscan"
+	"shout/parser/suggest"
 )
 
 // Directive is a parsed "@name …" block. Ranges have lines counted from the block's first.

@@ -3,8 +3,9 @@ package parser
 import (
 	"errors"
 	"fmt"
-	"shout/parser/shellscan"
 	"strings"
+
+	"shout/parser/shellscan"
 )
 
 // form is how a directive's text is cut up.

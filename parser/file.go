@@ -7,9 +7,10 @@ package parser
 
 import (
 	"iter"
-	"shout/parser/shellscan"
 	"sort"
 	"strings"
+
+	"shout/parser/shellscan"
 )
 
 // Syntax is a kind of file.

@@ -4,14 +4,15 @@ import (
 	"fmt"
 	"os"
 	"reflect"
-	"shout/internal/seeded"
-	"shout/parser"
-	"shout/parser/shellscan"
 	"slices"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"shout/internal/seeded"
+	"shout/parser"
+	"shout/parser/shellscan"
 )
 
 func drawOptions(t *rapid.T) parser.Options {
@@ -129,7 +130,7 @@ func editsEqualAFreshParse(t *rapid.T) {
 
 func TestEditsEqualAFreshParse(t *testing.T) { seeded.Check(t, "400", editsEqualAFreshParse) }
 
-func FuzzEdits(f *testing.F) { f.Fuzz(rapid.MakeFuzz(editsEqualAFreshParse)) }
+func FuzzEdits(f *testing.F) { seeded.Fuzz(f, editsEqualAFreshParse) }
 
 func TestAnEditReachesNoFurtherThanItMust(t *testing.T) {
 	commands := strings.Repeat("$ echo a\na\n", 1000)

@@ -2,10 +2,11 @@ package parser
 
 import (
 	"iter"
-	"shout/parser/shellscan"
 	"slices"
 	"strconv"
 	"strings"
+
+	"shout/parser/shellscan"
 )
 
 // The marks of expected lines.

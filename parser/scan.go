@@ -1,8 +1,9 @@
 package parser
 
 import (
-	"shout/parser/shellscan"
 	"strings"
+
+	"shout/parser/shellscan"
 )
 
 // appetite is what the last block would take from text that the scanner was not given.

@@ -58,8 +58,8 @@ func (f *File) Target(line int) (from, to int, ok bool) {
 	}
 	if f.Block(index).Kind == Heading {
 		for _, section := range f.Sections() {
-			if section.Line == line && section.Commands > 0 {
-				return section.Line, section.End, true
+			if section.Line == line {
+				return section.Line, section.End, section.Commands > 0
 			}
 		}
 	}

@@ -2,13 +2,14 @@ package runner
 
 import (
 	"context"
+	"strings"
+	"time"
+
 	"shout/parser"
 	"shout/runner/discover"
 	"shout/runner/event"
 	"shout/runner/plan"
 	"shout/runner/sandbox"
-	"strings"
-	"time"
 )
 
 // job is one file, with all its rows.
@@ -42,11 +43,16 @@ func (s *suite) prepare(index int, target discover.Target, early bool) *job {
 	}
 	var err error
 	if j.port, err = s.ports.Take(); err != nil {
-		j.problems = []parser.Problem{plan.Unreadable(err)}
+		j.problems = []parser.Problem{cannotRun(err)}
 	} else if early && j.startsQuietly() {
 		j.first = j.newStage(j.plan.Rows[0])
 	}
 	return j
+}
+
+// cannotRun is the problem with a file that the machine had no room or means for.
+func cannotRun(err error) parser.Problem {
+	return parser.Problem{Code: "cannot-run", Message: err.Error()}
 }
 
 func (j *job) selectSteps(line int) {
@@ -56,11 +62,6 @@ func (j *job) selectSteps(line int) {
 		j.steps = j.steps[:len(j.steps)-countLast(j.steps, func(step *plan.Step) bool { return step.Line >= to })]
 	}
 	j.steps = j.steps[:len(j.steps)-countLast(j.steps, func(step *plan.Step) bool { return !j.selected(step) })]
-	if len(j.steps) == 0 && j.plan.File != nil && len(j.sections) < 10_000 {
-		for _, section := range j.plan.File.Sections() {
-			j.sections = append(j.sections, section.Name)
-		}
-	}
 }
 
 // countLast counts the steps at the end that all satisfy drop.
@@ -75,12 +76,12 @@ func countLast(steps []plan.Step, drop func(*plan.Step) bool) int {
 func (j *job) selected(step *plan.Step) bool { return strings.Contains(step.Section, j.Section) }
 
 // begin announces the file, unless the run is stopping.
-func (j *job) begin(ctx context.Context) bool {
+func (j *job) begin(ctx context.Context, stop func()) bool {
 	if j.stopping(ctx) {
 		return false
 	}
 	j.started.Add(1)
-	j.emit(&event.FileStart{File: j.file})
+	j.emit(&event.FileStart{File: j.file, Stop: stop})
 	return true
 }
 
@@ -100,6 +101,10 @@ func (j *job) run(ctx context.Context) {
 
 func (j *job) runRows(ctx context.Context) {
 	for _, row := range j.plan.Rows {
+		if ctx.Err() != nil {
+			j.report(&event.Result{File: j.file, Row: row.Text, Verdict: event.NotRun, WholeFile: true, Reason: event.Interrupted})
+			continue
+		}
 		st := j.first
 		if j.first = nil; st == nil {
 			st = j.newStage(row)
@@ -109,9 +114,6 @@ func (j *job) runRows(ctx context.Context) {
 			j.end.Kept = append(j.end.Kept, st.box.Dir)
 		} else {
 			st.removeBox()
-		}
-		if ctx.Err() != nil {
-			break
 		}
 	}
 	if j.updates() {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"time"
+
 	"shout/parser"
 	"shout/runner/event"
 	"shout/runner/match"
@@ -23,7 +24,7 @@ func (st *stage) play(ctx context.Context) {
 	remains := st.closeShells()
 	switch {
 	case st.err != nil:
-		problem := plan.Unreadable(st.err)
+		problem := cannotRun(st.err)
 		if errors.Is(st.err, st.missingShell) {
 			problem.Code, problem.Range = "missing-shell", st.plan.ShellRange
 		}
@@ -60,7 +61,7 @@ func (st *stage) runStep(ctx context.Context, step *plan.Step, code string) *eve
 	r := &event.Result{Verdict: event.Failed, Step: step, Output: outcome.Output, Duration: outcome.Duration}
 	switch {
 	case errors.Is(outcome.Err, context.Canceled):
-		r.Verdict, r.Reason = event.NotRun, "the run was interrupted"
+		r.Verdict, r.Reason = event.NotRun, event.Interrupted
 	case outcome.Err != nil:
 		r.Reason = outcome.Err.Error()
 		if _, timedOut := errors.AsType[shell.TimeoutError](outcome.Err); timedOut && st.kit != nil {
@@ -117,7 +118,7 @@ func (st *stage) runSteps(ctx context.Context) bool {
 	for i := range st.steps {
 		step := &st.steps[i]
 		if reason == "" && ctx.Err() != nil {
-			reason = "the run was interrupted"
+			reason = event.Interrupted
 		}
 		r := &event.Result{Verdict: event.NotRun, Step: step, Reason: reason}
 		if reason == "" {
@@ -155,7 +156,7 @@ func (st *stage) tearDown(ctx context.Context, complete bool) {
 		}
 		code := step.Run
 		if !complete {
-			code = st.spec.Dialect.Guard(code, st.box.Dir)
+			code = st.spec.Dialect.Guard(code, st.box.Dir, st.plan.Code())
 		}
 		r := st.runTeardown(ctx, step, code)
 		if r.Verdict == event.Passed {

@@ -2,13 +2,14 @@ package runner
 
 import (
 	"context"
+	"slices"
+
 	"shout/parser"
 	"shout/runner/event"
 	"shout/runner/match"
 	"shout/runner/plan"
 	"shout/runner/source"
 	"shout/runner/update"
-	"slices"
 )
 
 // update rewrites the file from the held results, and turns the failures that it mends into updates.
@@ -49,7 +50,7 @@ func (j *job) update(ctx context.Context) {
 		return
 	}
 	if ctx.Err() != nil {
-		explain(mended, "not updated: the run was interrupted")
+		explain(mended, "not updated: "+event.Interrupted)
 	} else if err := source.Rewrite(j.file.Path, j.plan.Text, edits); err != nil {
 		explain(mended, "the file was not updated: "+err.Error())
 	} else {

@@ -6,17 +6,16 @@ package runner
 import (
 	"context"
 	"errors"
-	"fmt"
-	"shout/parser/suggest"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
 	"shout/runner/config"
 	"shout/runner/discover"
 	"shout/runner/event"
 	"shout/runner/sandbox"
 	"shout/runner/source"
-	"sync"
-	"sync/atomic"
-	"syscall"
-	"time"
 )
 
 // lookahead is how many files get their directory and shell before their turn.
@@ -41,13 +40,12 @@ type Options struct {
 // suite is one call of Run.
 type suite struct {
 	Options
-	area     sandbox.Area
+	area     *sandbox.Area
 	ports    sandbox.Ports
 	cleaning sync.WaitGroup
 	removing sync.Mutex
 	failed   atomic.Bool
 	started  atomic.Int64
-	sections []string // some that Section did not select, for a hint
 
 	mu      sync.Mutex
 	consume func(event.Event)
@@ -58,7 +56,7 @@ type suite struct {
 // It calls consume with one event at a time. The error is for a run with no test in it.
 func Run(ctx context.Context, targets []discover.Target, options Options, consume func(event.Event)) (*event.Summary, error) {
 	start := time.Now()
-	s := &suite{Options: options, ports: sandbox.Ports{From: options.PortFrom}, consume: consume}
+	s := &suite{Options: options, area: sandbox.NewArea(), ports: sandbox.Ports{From: options.PortFrom}, consume: consume}
 	workers, ahead := fitDescriptors(min(s.Jobs(), len(targets)))
 
 	// Taking a job and announcing it are one step, so files start in order.
@@ -70,14 +68,17 @@ func Run(ctx context.Context, targets []discover.Target, options Options, consum
 			for {
 				turn.Lock()
 				j, ok := <-jobs
-				begun := ok && j.begin(ctx)
-				turn.Unlock()
 				if !ok {
+					turn.Unlock()
 					return
 				}
+				fileCtx, stop := context.WithCancel(ctx)
+				begun := j.begin(ctx, stop)
+				turn.Unlock()
 				if begun {
-					j.run(ctx)
+					j.run(fileCtx)
 				}
+				stop()
 				j.release()
 			}
 		})
@@ -91,17 +92,14 @@ func Run(ctx context.Context, targets []discover.Target, options Options, consum
 	close(jobs)
 	working.Wait()
 	s.cleaning.Wait()
-	if err := s.area.Close(); err != nil {
+	if err := s.area.Close(s.Keep); err != nil {
 		s.emit(&event.Warning{Message: "cannot clean up: " + err.Error()})
 	}
 
 	s.summary.Duration, s.summary.Interrupted = time.Since(start), ctx.Err() != nil
 	s.summary.Unstarted = len(targets) - int(s.started.Load())
 	if s.summary.Counts == (event.Summary{}).Counts && !s.summary.Interrupted && !s.AllowEmpty {
-		if s.Section != "" {
-			return nil, fmt.Errorf("nothing to run: no section's name contains %q%s", s.Section, suggest.Hint(s.Section, s.sections))
-		}
-		return nil, errors.New("nothing to run: no file has a command")
+		return nil, errors.New("nothing to run: no command is selected")
 	}
 	s.emit(&s.summary)
 	return &s.summary, nil

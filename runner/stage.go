@@ -3,15 +3,16 @@ package runner
 import (
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
 	"shout/parser"
 	"shout/runner/helpers"
 	"shout/runner/match"
 	"shout/runner/plan"
 	"shout/runner/sandbox"
 	"shout/runner/shell"
-	"slices"
-	"strconv"
-	"strings"
 )
 
 // stage is the directory, environment and shell in which one row of a file plays.
@@ -36,14 +37,17 @@ func (j *job) startsQuietly() bool {
 		name, value, _ := strings.Cut(variable, "=")
 		return value != "" && slices.Contains([]string{"BASH_ENV", "ENV", "ZDOTDIR", "HOME", "PATH"}, name)
 	}
-	isSystemShell := j.plan.Shell.Args[0] == j.plan.Shell.Dialect.Name || j.plan.Shell.Args[0] == plan.CramShell.Args[0]
+	dir, name := filepath.Split(j.plan.Shell.Args[0])
+	isSystemShell := name == j.plan.Shell.Dialect.Name && (dir == "" || name == "sh" && dir == "/bin/")
 	return isSystemShell && os.Getenv("BASH_ENV")+os.Getenv("ENV") == "" &&
 		!slices.ContainsFunc(j.plan.Env, isStartupFile) && !slices.ContainsFunc(j.plan.Rows[0].Variables, isStartupFile)
 }
 
 func (j *job) newStage(row plan.Row) *stage {
 	st := &stage{job: j, row: row}
-	if st.box, st.err = j.area.NewBox(j.plan.Layout); st.err == nil {
+	box, err := j.plan.Layout(j.area, j.port.Number)
+	if st.err = err; err == nil {
+		st.box = box
 		st.err = st.furnish()
 	}
 	if st.err == nil {
@@ -56,7 +60,7 @@ func (st *stage) furnish() (err error) {
 	port := strconv.Itoa(st.port.Number)
 	env := sandbox.Inherit(st.CleanEnv, st.box.Hidden)
 	env.Set(st.box.Env...)
-	env.Set("PWD="+st.box.Dir, "SHOUT_DIR="+st.box.Dir, "SHOUT_SOURCE_DIR="+filepath.Dir(st.file.Path), "SHOUT_PROJECT_DIR="+st.Dir, "PORT="+port)
+	env.Set("PWD=" + st.box.Dir)
 	env.Set(st.plan.Env...)
 	env.Set(st.row.Variables...)
 	env.PrependPath(st.Path)
@@ -82,7 +86,11 @@ func (st *stage) furnish() (err error) {
 		}
 	}
 	if st.plan.UsesHelpers || len(st.plan.Mocks) > 0 {
-		if st.kit, err = helpers.Install(st.area.NewScratch(), st.spec, st.plan.Mocks, st.plan.UsesHelpers); err != nil {
+		scratch, err := st.area.NewScratch()
+		if err != nil {
+			return err
+		}
+		if st.kit, err = helpers.Install(scratch, st.spec, st.plan.Mocks, st.plan.UsesHelpers); err != nil {
 			return err
 		}
 		env.PrependPath(st.kit.Path)
@@ -99,8 +107,10 @@ func (st *stage) furnish() (err error) {
 	return nil
 }
 
-func (st *stage) startShell() error {
-	st.spec.Scratch = st.area.NewScratch()
+func (st *stage) startShell() (err error) {
+	if st.spec.Scratch, err = st.area.NewScratch(); err != nil {
+		return err
+	}
 	session, err := st.plan.Start(st.spec)
 	if err == nil {
 		st.sessions = append(st.sessions, session)
@@ -121,8 +131,8 @@ func (st *stage) closeShells() shell.Remains {
 }
 
 func (st *stage) removeBox() {
-	if st.box != nil {
-		st.removeLater(st.box.Root)
+	if st.box != nil && !st.box.Shared {
+		st.removeLater(st.box.Dir)
 	}
 	if st.kit != nil {
 		st.removeLater(st.kit.Dir)

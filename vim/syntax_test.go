@@ -2,10 +2,11 @@ package vim_test
 
 import (
 	"path/filepath"
-	"shout/internal/testenv"
-	"shout/parser"
 	"strings"
 	"testing"
+
+	"shout/internal/testenv"
+	"shout/parser"
 )
 
 // checkSyntax opens a transcript, and compares the kind of each line as highlighted with kinds.

@@ -6,10 +6,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"shout/internal/testenv"
 	"strings"
 	"testing"
 	"time"
+
+	"shout/internal/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

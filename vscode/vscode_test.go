@@ -6,8 +6,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"shout/internal/testenv"
 	"testing"
+
+	"shout/internal/testenv"
 )
 
 func TestGrammar(t *testing.T) {

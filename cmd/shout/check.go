@@ -4,11 +4,12 @@ import (
 	"bufio"
 	"fmt"
 	"os"
+
+	"github.com/spf13/cobra"
+
 	"shout/parser"
 	"shout/runner/check"
 	"shout/runner/report"
-
-	"github.com/spf13/cobra"
 )
 
 func newCheck() *cobra.Command {

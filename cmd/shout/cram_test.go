@@ -7,16 +7,17 @@ import (
 	"math/rand/v2"
 	"os/exec"
 	"regexp"
-	"shout/internal/testenv"
 	"strings"
 	"testing"
+
+	"shout/internal/testenv"
 )
 
 var cramFiles = flag.Int("cram-files", 250, "how many files to compare with cram")
 
 // cramCases are commands, each followed by expectations that are right or nearly so.
 var cramCases = [][]string{
-	{"echo abc", "abc", "a.c (re)", "a* (glob)", "a?c (glob)", `a\* (glob)`, "a...", "ab (re)", "^abc (re)", "a|x (re)", "x|abc (re)", "abc ", "abc\n", `\141bc (esc)`, "(abc (re)", "[[:alpha:]]+ (re)", "ab{,2}c (re)", `abc\Z (re)`, "(?i)ABC (re)"},
+	{"echo abc", "abc", "a.c (re)", "a* (glob)", "a?c (glob)", `a\* (glob)`, "a...", "ab (re)", "^abc (re)", "a|x (re)", "x|abc (re)", "abc ", "abc\n", `\141bc (esc)`, "(abc (re)", "[[:alpha:]]+ (re)", "ab{,2}c (re)", `abc\Z (re)`, "(?i)ABC (re)", `\x{61}bc (re)`, "(?<n>abc) (re)", "(?P<n>abc) (re)"},
 	{"printf abc", "abc (no-eol)", "abc", "a* (glob)", `a.* \(no-eol\) (re)`},
 	{`printf 'a\tb\n'`, `a\tb (esc)`, "a\tb", "a* (glob)", "a.b (re)", `a\\tb \(esc\) (re)`},
 	{`printf 'a\r\nb\rc\n'`, "a\\r (esc)\nb\\r (no-eol) (esc)\nc", "a\\r (esc)\nb\\rc (esc)"},
@@ -35,7 +36,7 @@ var cramCases = [][]string{
 	{"cat; read x", "[1]", ""},
 	{"test -p /dev/stdin", ""},
 	{`echo "$LANG $LC_ALL $TZ $COLUMNS $TESTSHELL ${PWD#"$CRAMTMP"} ${TMPDIR#"$CRAMTMP"}"; test -f "$TESTDIR/$TESTFILE" -a "$HOME" != "$PWD"`, "C C GMT 80 /bin/sh /*.t /tmp (glob)"},
-	{"echo $PORT:$PWD >/dev/null; echo '$PORT'", "$PORT"},
+	{`echo "[$PORT$SHOUT_DIR]" '$PORT'; test -d "$CRAMTMP/tmp"`, "[] $PORT"},
 	{"echo job & wait", "job", ""},
 	{"trap 'echo bye' EXIT", ""},
 	{"exit 80", ""},

@@ -5,13 +5,14 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"shout/internal/testenv"
-	"shout/parser"
-	"shout/runner/config"
 	"strings"
 	"testing"
 
 	"github.com/spf13/pflag"
+
+	"shout/internal/testenv"
+	"shout/parser"
+	"shout/runner/config"
 )
 
 func pages() []string {

@@ -8,12 +8,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"shout/internal/testenv"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
+
+	"shout/internal/testenv"
 )
 
 const notePid = `echo $$ >> "$SHOUT_PROJECT_DIR/must-be-gone.pid"`

@@ -4,10 +4,11 @@ import (
 	"go/build"
 	"io/fs"
 	"path/filepath"
-	"shout/internal/testenv"
 	"slices"
 	"strings"
 	"testing"
+
+	"shout/internal/testenv"
 )
 
 func TestImportsPointOneWay(t *testing.T) {

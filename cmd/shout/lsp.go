@@ -3,9 +3,10 @@ package main
 import (
 	"errors"
 	"os"
-	"shout/lsp"
 
 	"github.com/spf13/cobra"
+
+	"shout/lsp"
 )
 
 func newLSP() *cobra.Command {

@@ -6,14 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"shout/parser"
-	"shout/parser/suggest"
-	"shout/runner/helpers"
-	"shout/runner/report"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"shout/parser"
+	"shout/parser/suggest"
+	"shout/runner/helpers"
+	"shout/runner/report"
 )
 
 // version is also in CHANGELOG.md and vscode/package.json.

@@ -6,9 +6,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"shout/internal/testenv"
 	"strings"
 	"testing"
+
+	"shout/internal/testenv"
 )
 
 var refresh = flag.Bool("update", false, "rewrite the golden sections of test data")

@@ -3,10 +3,11 @@ package main
 import (
 	"encoding/json"
 	"os/exec"
-	"shout/internal/testenv"
 	"slices"
 	"strings"
 	"testing"
+
+	"shout/internal/testenv"
 )
 
 // hostile has every verdict, and names and output that imitate each format.

@@ -3,9 +3,10 @@ package main
 import (
 	"fmt"
 	"os"
-	"shout/runner/config"
 
 	"github.com/spf13/pflag"
+
+	"shout/runner/config"
 )
 
 // addSearchFlags adds the settings that decide which files are found and how they are read.

@@ -5,12 +5,13 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"shout/internal/testenv"
 	"slices"
 	"strings"
 	"testing"
 
 	"golang.org/x/tools/txtar"
+
+	"shout/internal/testenv"
 )
 
 // TestSpec runs the archives in testdata/spec. A transcript under pass/ must pass.

@@ -7,6 +7,13 @@ import (
 	"maps"
 	"os"
 	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/fatih/color"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
 	"shout/parser/suggest"
 	"shout/runner"
 	"shout/runner/config"
@@ -14,12 +21,6 @@ import (
 	"shout/runner/event"
 	"shout/runner/report"
 	"shout/runner/source"
-	"slices"
-	"syscall"
-
-	"github.com/fatih/color"
-	"github.com/spf13/cobra"
-	"golang.org/x/term"
 )
 
 // testCall is the options of "shout test".
@@ -108,7 +109,20 @@ func (c *testCall) targets(ctx context.Context, paths []string, sharded bool) ([
 	if err != nil {
 		return nil, err
 	}
-	if targets, err = discover.Filter(discover.Tests(targets, c.Files), c.filter); err != nil || !sharded {
+	if targets = discover.Tests(targets, targets, c.Files); c.Update {
+		// A setup file that is named alone would run as a test, and must still not be rewritten.
+		tests := discover.Tests(targets, discover.WithNeighbours(targets), c.Files)
+		for _, t := range targets {
+			if len(tests) < len(targets) && !slices.ContainsFunc(tests, func(test discover.Target) bool { return test.Path == t.Path }) {
+				warn(t.Name + " is a setup file, and those are never updated")
+			}
+		}
+		targets = tests
+	}
+	if targets, err = discover.Filter(targets, c.filter); err == nil && c.Section != "" {
+		targets, err = discover.WithSection(targets, c.Section, c.Files)
+	}
+	if err != nil || !sharded {
 		return targets, err
 	}
 	c.AllowEmpty = true
@@ -122,13 +136,15 @@ func find(ctx context.Context, paths []string, settings *config.Settings) ([]dis
 		return nil, err
 	}
 	for _, warning := range found.Warnings {
-		fmt.Fprintln(os.Stderr, "shout: warning:", report.Visible(warning))
+		warn(warning)
 	}
 	if len(found.Files) == 0 {
 		return nil, errors.New("nothing to run: found no .shout file; \"shout example\" prints one to start from")
 	}
 	return found.Files, nil
 }
+
+func warn(message string) { fmt.Fprintln(os.Stderr, "shout: warning:", report.Visible(message)) }
 
 // untilInterrupted returns a context that a signal ends, so that there is time to clean up.
 func untilInterrupted() (context.Context, context.CancelFunc) {

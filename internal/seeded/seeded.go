@@ -3,6 +3,7 @@ package seeded
 
 import (
 	"flag"
+	"math/rand/v2"
 	"os"
 	"strings"
 	"testing"
@@ -22,6 +23,17 @@ func Check(t *testing.T, runs string, property func(*rapid.T)) {
 		}
 	}
 	rapid.Check(t, property)
+}
+
+// Fuzz lets the fuzzer drive a property. The first inputs are long, since rapid passes over one that runs out.
+func Fuzz(f *testing.F, property func(*rapid.T)) {
+	source := rand.NewChaCha8([32]byte{})
+	for range 8 {
+		input := make([]byte, 16<<10)
+		_, _ = source.Read(input) // it cannot fail
+		f.Add(input)
+	}
+	f.Fuzz(rapid.MakeFuzz(property))
 }
 
 // Text generates up to most fragments, joined.

@@ -3,16 +3,18 @@ package language
 import (
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
 	"shout/parser"
 	"shout/parser/shellscan"
 	"shout/runner/check"
 	"shout/runner/config"
 	"shout/runner/helpers"
+	"shout/runner/sandbox"
 	"shout/runner/shell"
-	"slices"
-	"strings"
-
-	"golang.org/x/sys/unix"
 )
 
 // ItemKind says what a completion is.
@@ -52,7 +54,7 @@ func Complete(c *check.Checker, at parser.Pos) ([]Item, parser.Range) {
 	case afterDollar && s.inCode() && dollar >= s.codeStart:
 		return s.variableItems(nil), from(nameStart)
 	case afterDollar && s.is(parser.Output) && s.File.Syntax != parser.Cram && s.Col > 1:
-		return s.variableItems(placeholders(c)), from(nameStart)
+		return s.variableItems(c.Header.Placeholders()), from(nameStart)
 	case s.directive != nil && s.directive.Name == "mock" && s.onKey("mock") && s.Col > len("@mock"):
 		col := s.directive.KeyRange.Start.Col
 		return s.programs(typed[col:], nil), from(col)
@@ -107,13 +109,21 @@ func shells() []Item {
 func (s spot) variableItems(only []string) []Item {
 	var items []Item
 	seen := map[string]bool{}
-	for v := range s.variables() {
+	for v := range s.variables("") {
 		if !seen[v.name] && (only == nil || slices.Contains(only, v.name)) {
 			seen[v.name], items = true, append(items, Item{Label: v.name, Kind: VariableItem, Doc: s.describeVariable(v)})
 		}
 	}
+	for _, inherited := range sandbox.Inherit(s.Settings.CleanEnv, nil) {
+		if name, _, _ := strings.Cut(inherited, "="); only == nil && !seen[name] && shellscan.IsName(name) {
+			items = append(items, Item{Label: name, Kind: VariableItem, Detail: "inherited"})
+		}
+	}
 	return items
 }
+
+// beforeCommand are the words that a command follows.
+var beforeCommand = strings.Fields("! command do elif else env exec if shout_until then time until while")
 
 // words completes a word of shell code, given the code before it on its line.
 func (s spot) words(before, prefix string) []Item {
@@ -129,8 +139,11 @@ func (s spot) words(before, prefix string) []Item {
 	if strings.HasSuffix(before, "shout_calls") {
 		return definitions("mock", "mock")
 	}
-	if before != "" && !strings.ContainsAny(before[len(before)-1:], ";&|(`{") && !strings.HasSuffix(before, "shout_until") {
-		return nil
+	for word := range strings.FieldsSeq(before[strings.LastIndexAny(before, ";&|(`{")+1:]) {
+		isAssignment := strings.HasPrefix(word[shellscan.NameLength(word):], "=")
+		if !isAssignment && !slices.Contains(beforeCommand, word) {
+			return nil
+		}
 	}
 	var items []Item
 	if before == "" && s.Line == s.top {

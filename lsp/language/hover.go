@@ -3,6 +3,11 @@ package language
 import (
 	"fmt"
 	"os"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
 	"shout/lsp/results"
 	"shout/parser"
 	"shout/runner/check"
@@ -10,10 +15,6 @@ import (
 	"shout/runner/match"
 	"shout/runner/plan"
 	"shout/runner/report"
-	"strings"
-	"syscall"
-
-	"golang.org/x/sys/unix"
 )
 
 // Hover describes what is at a position, or returns no text. last is the last run's results, if any.
@@ -79,7 +80,7 @@ func (s spot) describeOutput(last *results.Set) (Text, parser.Range) {
 		return s.describeWildcard(Text{}.doc("`...` alone on a line matches any number of lines."), last, -1), whole
 	}
 	wildcards := 0
-	for piece := range parser.Pieces(s.line, placeholders(s.Checker)) {
+	for piece := range parser.Pieces(s.line, s.Header.Placeholders()) {
 		r := parser.Span(s.Line, piece.Start, piece.End)
 		switch touches := r.Touches(s.Pos); {
 		case piece.Kind == parser.Wildcard && touches:

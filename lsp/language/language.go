@@ -4,11 +4,12 @@
 package language
 
 import (
+	"slices"
+	"strings"
+
 	"shout/parser"
 	"shout/parser/shellscan"
 	"shout/runner/check"
-	"slices"
-	"strings"
 )
 
 // spot is a position and what the file has there.
@@ -82,7 +83,7 @@ func (s spot) variable() (name string, r parser.Range) {
 	case s.onKey("env"):
 		return s.directive.Key, s.directive.KeyRange.Shift(s.top)
 	case s.is(parser.Output) && s.File.Syntax != parser.Cram:
-		for piece := range parser.Pieces(s.line, placeholders(s.Checker)) {
+		for piece := range parser.Pieces(s.line, s.Header.Placeholders()) {
 			if r := parser.Span(s.Line, piece.Start, piece.End); piece.Kind == parser.Placeholder && r.Touches(s.Pos) {
 				return piece.Text, r
 			}
@@ -100,17 +101,4 @@ func (s spot) variable() (name string, r parser.Range) {
 		}
 	}
 	return "", parser.Range{}
-}
-
-// placeholders returns the variables that the file's expected output can name.
-func placeholders(c *check.Checker) []string {
-	names := slices.Clone(parser.Placeholders)
-	for _, row := range c.Header.Rows() {
-		for _, variable := range row.Variables {
-			if name, _, _ := strings.Cut(variable, "="); !slices.Contains(names, name) {
-				names = append(names, name)
-			}
-		}
-	}
-	return names
 }

@@ -3,13 +3,16 @@ package language
 import (
 	"fmt"
 	"iter"
+	"slices"
+	"strings"
+	"unicode"
+
 	"shout/parser"
 	"shout/parser/shellscan"
 	"shout/runner/check"
 	"shout/runner/discover"
 	"shout/runner/plan"
 	"shout/runner/source"
-	"slices"
 )
 
 // Definition returns where the macro, mock, variable or setup file at a position is defined.
@@ -155,8 +158,12 @@ func (m *Macro) collect(path string, file *parser.File, name string) (found bool
 
 // CheckName refuses a new name that would change what any command runs.
 func (m *Macro) CheckName(name string) error {
-	if !parser.IsMacroName(name) {
-		return fmt.Errorf("%q cannot be a command's first word", name)
+	// Other characters could turn a setup file's command into a comment or a directive.
+	odd := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-.:+", r)
+	}
+	if name == "" || strings.ContainsFunc(name, odd) {
+		return fmt.Errorf("%q is not a name of letters, digits and _-.:+", name)
 	}
 	if other, taken := m.taken[name]; taken {
 		return fmt.Errorf("%q is already in use at %s:%d", name, other.Path, other.Range.Start.Line+1)

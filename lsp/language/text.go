@@ -1,8 +1,9 @@
 package language
 
 import (
-	"shout/runner/report"
 	"strings"
+
+	"shout/runner/report"
 )
 
 // Text is paragraphs for a hover or a completion. What comes from a user's

@@ -1,9 +1,10 @@
 package language
 
 import (
+	"strings"
+
 	"shout/parser"
 	"shout/runner/check"
-	"strings"
 )
 
 // TokenKind is an index into TokenTypes.
@@ -50,7 +51,7 @@ func (t *tokenizer) add(from, to int, kind TokenKind) {
 
 // Tokens calls yield, in order, with the tokens of the lines [from, to).
 func Tokens(c *check.Checker, from, to int, yield func(Token)) {
-	t := tokenizer{Checker: c, names: placeholders(c), yield: yield}
+	t := tokenizer{Checker: c, names: c.Header.Placeholders(), yield: yield}
 	for _, b := range c.File.Blocks(max(c.File.IndexAt(from), 0)) {
 		top := c.File.LineOf(b)
 		if top >= to {

@@ -3,11 +3,14 @@ package language
 import (
 	"iter"
 	"path/filepath"
-	"shout/parser"
-	"shout/parser/shellscan"
 	"slices"
 	"strconv"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"shout/parser"
+	"shout/runner/check"
 )
 
 // lookBack is how many blocks above a position are searched for assignments,
@@ -22,16 +25,18 @@ type variable struct {
 	// at is where a file sets it. For one that shout sets, doc says what it is.
 	at  *parser.Location
 	doc string
+	// end is where an assignment takes effect.
+	end parser.Pos
 }
 
-// variables yields the settings that reach a position, the nearest first.
-func (s spot) variables() iter.Seq[variable] {
+// variables yields the settings that reach a position, the nearest first. It may leave out those not of name.
+func (s spot) variables(name string) iter.Seq[variable] {
 	return func(yield func(variable) bool) {
 		inCommands := func(path string, file *parser.File, last int) bool {
 			for i := last; i >= max(0, last-lookBack); i-- {
-				if b := file.Block(i); b.Kind == parser.Command && strings.IndexByte(b.Source, '=') >= 0 {
+				if b := file.Block(i); b.Kind == parser.Command && strings.Contains(b.Source, name+"=") {
 					for _, v := range slices.Backward(assignments(path, file.LineOf(b), b)) {
-						if (file != s.File || v.at.Range.Start.Before(s.Pos)) && !yield(v) {
+						if (file != s.File || v.end.Before(s.Pos)) && !yield(v) {
 							return false
 						}
 					}
@@ -58,21 +63,33 @@ func (s spot) variables() iter.Seq[variable] {
 	}
 }
 
-// assignments returns the "NAME=value" words that start the lines and commands of a block.
+// assignments returns a command's lasting assignments: not those that only precede a program.
 func assignments(path string, top int, b *parser.Block) []variable {
+	code := b.Code()
+	file, err := check.ParseShell(code, syntax.LangBash)
+	if err != nil {
+		return nil
+	}
+	lines := slices.Collect(b.CodeLines())
+	at := func(p syntax.Pos) parser.Pos {
+		line := lines[min(int(p.Line()), len(lines))-1]
+		return parser.Pos{Line: top + line.Line, Col: line.Col + int(p.Offset()) - strings.LastIndexByte(code[:p.Offset()], '\n') - 1}
+	}
 	var found []variable
-	for line := range b.CodeLines() {
-		col := line.Col
-		for statement := range strings.SplitSeq(line.Text, ";") {
-			rest := strings.TrimLeft(statement, " \t")
-			for _, keyword := range []string{"export ", "readonly ", "declare ", "typeset "} {
-				rest = strings.TrimPrefix(rest, keyword)
+	for node := range syntax.Preorder(file) {
+		var assigns []*syntax.Assign
+		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) == 0 {
+			assigns = call.Assigns
+		} else if clause, ok := node.(*syntax.DeclClause); ok && clause.Variant.Value != "local" {
+			assigns = clause.Args
+		}
+		for _, a := range assigns {
+			if !a.Naked && a.Name != nil && a.End().Line() > 0 && int(a.End().Offset()) <= len(code) {
+				found = append(found, variable{
+					name: a.Name.Value, shown: code[a.Pos().Offset():a.End().Offset()], end: at(a.End()),
+					at: &parser.Location{Path: path, Range: parser.Range{Start: at(a.Name.Pos()), End: at(a.Name.End())}},
+				})
 			}
-			if n := shellscan.NameLength(rest); n > 0 && strings.HasPrefix(rest[n:], "=") {
-				start := col + len(statement) - len(rest)
-				found = append(found, variable{name: rest[:n], shown: rest, at: &parser.Location{Path: path, Range: parser.Span(top+line.Line, start, start+n)}})
-			}
-			col += len(statement) + 1
 		}
 	}
 	return found
@@ -117,7 +134,7 @@ func (s spot) fromShout() []variable {
 }
 
 func (s spot) lookUp(name string) (variable, bool) {
-	for v := range s.variables() {
+	for v := range s.variables(name) {
 		if v.name == name {
 			return v, true
 		}

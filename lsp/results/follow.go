@@ -1,22 +1,18 @@
 package results
 
 import (
-	"math"
+	"slices"
+
 	"shout/parser"
 	"shout/runner/report"
-	"slices"
 )
 
 // Follow brings the results up to date after changes to the file. It reports
 // whether any result went or turned stale; that they moved does not count.
 func (s *Set) Follow(changes []parser.Change) (changed bool) {
-	before, staleFrom := len(s.byBlock), s.staleFrom
+	before, staleAfter := len(s.byBlock), s.staleAfter
 	var touched []*Entry
 	for _, change := range changes {
-		if change.Line < s.staleFrom && s.staleFrom != math.MaxInt {
-			s.staleFrom = max(change.Line, s.staleFrom+change.Growth())
-			staleFrom = s.staleFrom
-		}
 		touched = append(touched, s.transfer(change)...)
 	}
 	// Only the first change's index is sure to hold, and the others leave the text as it is.
@@ -31,19 +27,19 @@ func (s *Set) Follow(changes []parser.Change) (changed bool) {
 			s.recheck(e)
 		}
 	}
-	return len(s.byBlock) != before || s.staleFrom != staleFrom
+	return len(s.byBlock) != before || s.staleAfter != staleAfter
 }
 
-// transfer moves entries to the new blocks of commands that read the same, and voids the rest.
+// transfer moves entries to the new blocks that read the same, and voids the rest.
 func (s *Set) transfer(change parser.Change) (moved []*Entry) {
-	notCommand := func(b *parser.Block) bool { return b.Kind != parser.Command }
-	removed, added := slices.DeleteFunc(slices.Clone(change.Removed), notCommand), slices.DeleteFunc(slices.Clone(change.Added), notCommand)
 	move := func(from, to *parser.Block) {
 		if e := s.byBlock[from]; e != nil {
 			delete(s.byBlock, from)
 			e.Block, s.byBlock[to], moved = to, e, append(moved, e)
 		}
 	}
+	notCommand := func(b *parser.Block) bool { return b.Kind != parser.Command }
+	removed, added := slices.DeleteFunc(slices.Clone(change.Removed), notCommand), slices.DeleteFunc(slices.Clone(change.Added), notCommand)
 	var lastSame *parser.Block
 	for len(removed) > 0 && len(added) > 0 && removed[0].Code() == added[0].Code() {
 		move(removed[0], added[0])
@@ -54,21 +50,55 @@ func (s *Set) transfer(change parser.Change) (moved []*Entry) {
 		removed, added = removed[:len(removed)-1], added[:len(added)-1]
 	}
 	if len(removed)+len(added) > 0 {
-		line := change.Line
-		for _, b := range change.Added[:slices.Index(change.Added, lastSame)+1] {
-			line += b.Height()
+		s.staleAfter = min(s.staleAfter, s.ranBefore(change.Line, lastSame))
+	}
+	// One change may span much that it leaves alone. There, only what is unmistakable is followed.
+	now := unique(change.Added)
+	for text, b := range unique(change.Removed) {
+		if b != nil && now[text] != nil && s.byBlock[now[text]] == nil {
+			move(b, now[text])
 		}
-		s.staleFrom = min(s.staleFrom, line)
 	}
 	for _, b := range change.Removed {
 		if e := s.byBlock[b]; e != nil {
-			s.void(e)
+			s.Void(e)
 		}
 	}
 	return moved
 }
 
-func (s *Set) void(e *Entry) {
+// unique returns commands and directives by their text, with nil for a text that repeats.
+func unique(blocks []*parser.Block) map[string]*parser.Block {
+	byText := map[string]*parser.Block{}
+	for _, b := range blocks {
+		if b.Kind != parser.Command && b.Kind != parser.Setting {
+			continue
+		}
+		if _, repeats := byText[b.Source]; repeats {
+			byText[b.Source] = nil
+		} else {
+			byText[b.Source] = b
+		}
+	}
+	return byText
+}
+
+// ranBefore returns the line, as the file was, of the last entry that a change leaves fresh:
+// that of the block lastSame if it has one, and otherwise the last above the change's line.
+func (s *Set) ranBefore(line int, lastSame *parser.Block) int {
+	if e := s.byBlock[lastSame]; e != nil {
+		return e.ranAt
+	}
+	for i := s.file.IndexAt(line - 1); i >= 0; i-- {
+		if e := s.byBlock[s.file.Block(i)]; e != nil {
+			return e.ranAt
+		}
+	}
+	return -1
+}
+
+// Void drops an entry.
+func (s *Set) Void(e *Entry) {
 	delete(s.byBlock, e.Block)
 	delete(s.noted, e)
 	*e = Entry{ranAt: e.ranAt}
@@ -81,7 +111,7 @@ func (s *Set) recheck(e *Entry) {
 	}
 	now := s.caseOf(e)
 	if !now.SameExpectation(e.expected) {
-		s.void(e)
+		s.Void(e)
 		return
 	}
 	for i := range e.Notes {
@@ -89,10 +119,10 @@ func (s *Set) recheck(e *Entry) {
 	}
 }
 
-// SetContext makes all results stale while context differs from the one that they came from.
+// SetBasis makes all results stale while basis differs from the one that they came from.
 // It reports whether that changed anything.
-func (s *Set) SetContext(context string) bool {
-	was := s.contextStale
-	s.contextStale = context != s.context
-	return was != s.contextStale
+func (s *Set) SetBasis(basis string) bool {
+	was := s.basisChanged
+	s.basisChanged = basis != s.basis
+	return was != s.basisChanged
 }

@@ -3,13 +3,14 @@ package results
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
+
 	"shout/parser"
 	"shout/runner/event"
 	"shout/runner/match"
 	"shout/runner/plan"
 	"shout/runner/report"
 	"shout/runner/update"
-	"strings"
 )
 
 // The codes of notes.

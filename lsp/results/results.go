@@ -5,22 +5,23 @@ package results
 
 import (
 	"math"
-	"shout/parser"
-	"shout/runner/event"
-	"shout/runner/match"
-	"shout/runner/update"
 	"slices"
 	"sort"
 	"strings"
 	"time"
+
+	"shout/parser"
+	"shout/runner/event"
+	"shout/runner/match"
+	"shout/runner/update"
 )
 
 // Set is the results of one run of one file.
 type Set struct {
 	// Running is set until the file's run ends.
 	Running bool
-	// Whole is the verdict on the file as a whole, if it had one.
-	Whole *event.Result
+	// Whole counts the verdicts on the file as a whole, of which each row may have one.
+	Whole [event.Verdicts]int
 	// Background is what the file's background jobs printed, ready to show.
 	Background string
 
@@ -29,11 +30,11 @@ type Set struct {
 	entries []Entry // in the order of the lines as they were when the run began
 	byBlock map[*parser.Block]*Entry
 	noted   map[*Entry]bool // those with notes
-	// staleFrom is the line, as the file is now, from which results are stale.
-	staleFrom int
-	// context stands for all else that the results depend on.
-	context      string
-	contextStale bool
+	// staleAfter is the line, as the file was, after which results are stale.
+	staleAfter int
+	// basis stands for all else that the results depend on.
+	basis        string
+	basisChanged bool
 }
 
 // Entry is what a run says of one command or directive.
@@ -56,8 +57,8 @@ type Entry struct {
 }
 
 // New starts the results of a run of file as it is now, with some rows of @each.
-func New(file *parser.File, rows int, context string) *Set {
-	s := &Set{Running: true, file: file, rows: max(rows, 1), noted: map[*Entry]bool{}, staleFrom: math.MaxInt, context: context}
+func New(file *parser.File, rows int, basis string) *Set {
+	s := &Set{Running: true, file: file, rows: max(rows, 1), noted: map[*Entry]bool{}, staleAfter: math.MaxInt, basis: basis}
 	for _, b := range file.Blocks(0) {
 		if b.Kind == parser.Command || b.Kind == parser.Setting {
 			s.entries = append(s.entries, Entry{Block: b, ranAt: file.LineOf(b)})
@@ -82,7 +83,7 @@ func (s *Set) ranAt(line int) *Entry {
 // Add takes a result, and the note that Explain made of it.
 func (s *Set) Add(r *event.Result, note *Note) {
 	if r.WholeFile {
-		s.Whole = r
+		s.Whole[r.Verdict]++
 		if note != nil {
 			s.AddNote(*note)
 		}
@@ -126,7 +127,10 @@ func (s *Set) caseOf(e *Entry) parser.Case { return s.file.Case(s.file.IndexAt(s
 func (s *Set) Line(e *Entry) int { return s.file.LineOf(e.Block) }
 
 // Stale reports whether something that an entry's result depends on has changed.
-func (s *Set) Stale(e *Entry) bool { return s.contextStale || s.Line(e) >= s.staleFrom }
+func (s *Set) Stale(e *Entry) bool { return s.AllStale() || e.ranAt > s.staleAfter }
+
+// AllStale reports whether a directive or a setup file has changed.
+func (s *Set) AllStale() bool { return s.basisChanged }
 
 // Of returns the entry of a block, if it has a verdict.
 func (s *Set) Of(b *parser.Block) *Entry {

@@ -2,12 +2,13 @@ package shellscan_test
 
 import (
 	"os/exec"
-	"shout/internal/testenv"
-	"shout/parser/shellscan"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
+
+	"shout/internal/testenv"
+	"shout/parser/shellscan"
 )
 
 var flavors = map[string]shellscan.Flavor{"sh": shellscan.POSIX, "bash": shellscan.Bash, "zsh": shellscan.Zsh}

@@ -7,6 +7,9 @@ import (
 	"cmp"
 	"maps"
 	"os"
+	"slices"
+	"strings"
+
 	"shout/parser"
 	"shout/parser/shellscan"
 	"shout/runner/config"
@@ -15,8 +18,6 @@ import (
 	"shout/runner/sandbox"
 	"shout/runner/shell"
 	"shout/runner/source"
-	"slices"
-	"strings"
 )
 
 // Context is what a check depends on, besides the text.
@@ -182,38 +183,6 @@ func (c *Checker) Problems(limit int) []parser.Problem {
 		return cmp.Or(a.Range.Start.Line-b.Range.Start.Line, a.Range.Start.Col-b.Range.Start.Col)
 	})
 	return all
-}
-
-// syntax says how to read the file. A setup file is one that a transcript names,
-// or else one with no "$ " command and lines that are plainly shell.
-func (c *Checker) syntax() parser.Syntax {
-	if c.File.Syntax == parser.Cram {
-		return parser.Cram
-	}
-	if c.UsedBy != nil {
-		return parser.Setup
-	}
-	const headLines = 200
-	looksLikeShell, seen := false, 0
-	for _, b := range c.File.Blocks(0) {
-		for _, line := range b.Lines() {
-			if seen++; parser.IsCommand(line) || strings.HasPrefix(line, "@setup") || !looksLikeShell && seen > headLines {
-				return parser.Transcript
-			}
-			looksLikeShell = looksLikeShell || isSetupLine(line)
-		}
-	}
-	if looksLikeShell {
-		return parser.Setup
-	}
-	return parser.Transcript
-}
-
-func isSetupLine(line string) bool {
-	name := line[:shellscan.NameLength(line)]
-	rest := line[len(name):]
-	return strings.HasPrefix(line, ". ") || name != "" && (strings.HasPrefix(rest, "=") || strings.HasPrefix(strings.TrimLeft(rest, " "), "()")) ||
-		strings.HasPrefix(rest, " ") && slices.Contains([]string{"alias", "cd", "cp", "export", "function", "mkdir", "set", "source", "unset"}, name)
 }
 
 // SearchPath returns the PATH that the file's commands start with, less its mocks.

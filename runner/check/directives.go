@@ -3,13 +3,14 @@ package check
 import (
 	"fmt"
 	"os"
+	"slices"
+	"strings"
+
 	"shout/parser"
 	"shout/parser/shellscan"
 	"shout/parser/suggest"
 	"shout/runner/plan"
 	"shout/runner/shell"
-	"slices"
-	"strings"
 )
 
 func (c *Checker) checkDirective(d parser.Directive) []suspect {
@@ -121,7 +122,9 @@ func (c *Checker) missingShell() []parser.Problem {
 func (c *Checker) useBash() *parser.Fix {
 	const title = "Use @shell bash"
 	if d, ok := c.Header.Last("shell", ""); ok && d.Via < 0 {
-		return parser.Replace(title, d.ValueRange().Shift(d.Line), "bash")
+		start := d.ValueRange().Shift(d.Line).Start
+		_, end := shellscan.FirstWord(d.Value)
+		return parser.Replace(title, parser.Span(start.Line, start.Col, start.Col+end), "bash")
 	}
 	if c.File.Syntax == parser.Cram {
 		return nil
@@ -130,5 +133,9 @@ func (c *Checker) useBash() *parser.Fix {
 	if strings.Contains(c.File.Block(0).Source, "\r\n") {
 		newline = "\r\n"
 	}
-	return parser.Replace(title, parser.Range{}, "@shell bash"+newline)
+	line := 0
+	if strings.HasPrefix(c.File.Line(0), "#!") {
+		line = 1
+	}
+	return parser.Replace(title, parser.Span(line, 0, 0), "@shell bash"+newline)
 }

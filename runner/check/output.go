@@ -1,10 +1,11 @@
 package check
 
 import (
-	"shout/parser"
-	"shout/parser/shellscan"
 	"slices"
 	"strings"
+
+	"shout/parser"
+	"shout/parser/shellscan"
 )
 
 // checkOutput finds expected lines that were probably meant as commands.
@@ -29,7 +30,8 @@ func (c *Checker) checkOutput(b *parser.Block) []suspect {
 		found = append(found, suspect{p, func(b *parser.Block) bool {
 			// Help texts show indented commands, and a command may print a part of itself.
 			isCommand := c.isDefined(word) || indent < 2 && (strings.HasPrefix(word, "./") || c.isProgram(word))
-			return !isCommand || strings.Contains(c.File.Block(c.File.CommandAt(c.File.IndexAt(c.File.LineOf(b)))).Source[1:], text)
+			isPlaceholder := indent == 0 && slices.Contains(c.Header.Placeholders(), word)
+			return !isCommand || isPlaceholder || strings.Contains(c.File.Block(c.File.CommandAt(c.File.IndexAt(c.File.LineOf(b)))).Source[1:], text)
 		}})
 	}
 	return found

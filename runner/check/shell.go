@@ -3,13 +3,14 @@ package check
 import (
 	"errors"
 	"path/filepath"
-	"shout/parser"
-	"shout/parser/shellscan"
 	"slices"
 	"strings"
 	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"shout/parser"
+	"shout/parser/shellscan"
 )
 
 // flaw is a problem at a range of bytes in shell code.
@@ -24,7 +25,11 @@ const mostNesting = 20_000
 
 var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 
-func parseShell(code string, language syntax.LangVariant) (*syntax.File, error) {
+// ParseShell parses shell code, with a parser from a pool.
+func ParseShell(code string, language syntax.LangVariant) (*syntax.File, error) {
+	if strings.Count(code, "(")+strings.Count(code, "{") > mostNesting {
+		return nil, errors.New("too many brackets")
+	}
 	p := parsers.Get().(*syntax.Parser)
 	defer parsers.Put(p)
 	syntax.Variant(language)(p)
@@ -35,7 +40,7 @@ func parseShell(code string, language syntax.LangVariant) (*syntax.File, error) 
 // The parser rejects some valid shell, so these are only ever warnings.
 func (c *Checker) findFlaw(code string) *flaw {
 	flavor := c.File.Flavor
-	if flavor == shellscan.PowerShell || strings.Count(code, "(")+strings.Count(code, "{") > mostNesting {
+	if flavor == shellscan.PowerShell {
 		return nil
 	}
 	language, shape := syntax.LangBash, shellscan.Inspect(flavor, code)
@@ -45,9 +50,9 @@ func (c *Checker) findFlaw(code string) *flaw {
 			return nil
 		}
 	}
-	file, err := parseShell(code, language)
+	file, err := ParseShell(code, language)
 	if name := filepath.Base(c.Header.Shell.Args[0]); flavor == shellscan.POSIX && (name == "sh" || name == "dash") {
-		_, posixErr := parseShell(code, syntax.LangPOSIX)
+		_, posixErr := ParseShell(code, syntax.LangPOSIX)
 		if err == nil {
 			if f := findBashism(code, file, posixErr); f != nil {
 				return f
@@ -143,6 +148,9 @@ func (c *Checker) checkCommand(b *parser.Block) []suspect {
 	}
 	return []suspect{{f.problem(slices.Collect(b.CodeLines()), 1), func(b *parser.Block) bool {
 		if expanded := c.Header.Expand(code); expanded != code && c.findFlaw(expanded) == nil {
+			return true
+		}
+		if start, end := shellscan.FirstWord(code[f.from:]); f.code == "bashism" && c.isDefined(code[f.from:][start:end]) {
 			return true
 		}
 		// A test may be about the syntax error.

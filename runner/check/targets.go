@@ -3,6 +3,7 @@ package check
 import (
 	"iter"
 	"math"
+
 	"shout/parser"
 	"shout/runner/config"
 	"shout/runner/discover"

@@ -7,11 +7,12 @@ import (
 	"maps"
 	"path/filepath"
 	"runtime"
-	"shout/parser"
-	"shout/runner/shell"
 	"slices"
 	"strings"
 	"time"
+
+	"shout/parser"
+	"shout/runner/shell"
 )
 
 // DefaultPort is the first port when none is set.

@@ -7,12 +7,13 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"shout/parser/suggest"
-	"shout/runner/source"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"shout/parser/suggest"
+	"shout/runner/source"
 )
 
 // FileName is the name of the settings file.

@@ -8,14 +8,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
 	"shout/parser"
 	"shout/parser/suggest"
 	"shout/runner/config"
 	"shout/runner/plan"
 	"shout/runner/source"
-	"slices"
-	"strconv"
-	"strings"
 )
 
 // Target is a file to run.

@@ -3,9 +3,10 @@ package discover
 import (
 	"context"
 	"os"
+	"sync"
+
 	"shout/runner/plan"
 	"shout/runner/source"
-	"sync"
 )
 
 // Index remembers which transcripts name which setup files, and reads again only those that change.

@@ -3,17 +3,22 @@ package discover
 import (
 	"fmt"
 	"hash/fnv"
+	"maps"
 	"path/filepath"
-	"shout/parser/suggest"
 	"slices"
 	"strconv"
 	"strings"
+
+	"shout/parser"
+	"shout/parser/suggest"
+	"shout/runner/plan"
+	"shout/runner/source"
 )
 
 // Filter returns the targets whose name contains text. It is an error if none does.
 func Filter(targets []Target, text string) ([]Target, error) {
 	kept := slices.DeleteFunc(slices.Clone(targets), func(t Target) bool { return !strings.Contains(t.Name, text) })
-	if len(kept) > 0 {
+	if len(kept) > 0 || text == "" {
 		return kept, nil
 	}
 	var words []string
@@ -22,6 +27,31 @@ func Filter(targets []Target, text string) ([]Target, error) {
 		words = append(append(words, strings.Split(stem, "/")...), stem, t.Name)
 	}
 	return nil, fmt.Errorf("nothing to run: no file's path contains %q%s", text, suggest.Hint(text, words))
+}
+
+// WithSection returns the targets that have a section whose heading path contains
+// text, and those that cannot be read. It is an error if none has.
+func WithSection(targets []Target, text string, files *source.Files) ([]Target, error) {
+	names, found := map[string]bool{}, false
+	kept := slices.DeleteFunc(slices.Clone(targets), func(t Target) bool {
+		if t.Kind != plan.Transcript {
+			return t.Err == nil
+		}
+		body, err := files.Read(t.Path)
+		for _, section := range parser.Parse(body.Body, parser.Options{}).Sections() {
+			if section.Commands > 0 && strings.Contains(section.Path, text) {
+				found = true
+				return false
+			}
+			names[section.Name] = section.Commands > 0 || names[section.Name]
+		}
+		return err == nil
+	})
+	if found {
+		return kept, nil
+	}
+	maps.DeleteFunc(names, func(_ string, hasCommands bool) bool { return !hasCommands })
+	return nil, fmt.Errorf("nothing to run: no section with a command has %q in its name%s", text, suggest.Hint(text, slices.Sorted(maps.Keys(names))))
 }
 
 // Shard is one of Count parts of a suite. Index counts from 1.

@@ -3,12 +3,13 @@ package discover
 import (
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
+
 	"shout/parser"
 	"shout/runner/plan"
 	"shout/runner/shell"
 	"shout/runner/source"
-	"slices"
-	"strings"
 )
 
 // Uses is what one transcript says about setup files.
@@ -49,7 +50,12 @@ func ReadUses(path string, files *source.Files) Uses {
 		return Uses{}
 	}
 	// Directives end at the first command.
-	header, _, _ := strings.Cut(text.Body, "\n$ ")
+	header, body, _ := strings.Cut("\n"+text.Body, "\n$ ")
+	// One that comes too late is an error, and no reason to run its setup file as a test.
+	for _, after := range strings.Split(body, "\n@setup")[1:] {
+		line, _, _ := strings.Cut(after, "\n")
+		header = "@setup" + line + "\n" + header
+	}
 	return UsesOf(path, parser.Parse(header, parser.Options{}))
 }
 
@@ -100,9 +106,9 @@ func Setups(targets []Target, files *source.Files) map[string]Uses {
 	return named
 }
 
-// Tests returns the targets that are not setup files.
-func Tests(targets []Target, files *source.Files) []Target {
-	setups := Setups(targets, files)
+// Tests returns the targets that none of among names as a setup file.
+func Tests(targets, among []Target, files *source.Files) []Target {
+	setups := Setups(among, files)
 	if len(setups) == 0 {
 		return targets
 	}

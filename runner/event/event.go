@@ -3,10 +3,11 @@
 package event
 
 import (
+	"time"
+
 	"shout/parser"
 	"shout/runner/match"
 	"shout/runner/plan"
-	"time"
 )
 
 // Event is one of the types in this package. Those of one file come in order,
@@ -22,7 +23,11 @@ type File struct {
 }
 
 // FileStart comes when a file's turn does.
-type FileStart struct{ File *File }
+type FileStart struct {
+	File *File
+	// Stop interrupts this file alone.
+	Stop func()
+}
 
 // CommandStart comes just before a command is given to the shell.
 type CommandStart struct {
@@ -51,6 +56,9 @@ func (v Verdict) String() string {
 
 // Fails reports whether the verdict makes the run fail.
 func (v Verdict) Fails() bool { return v == Failed || v == NotRun }
+
+// Interrupted is the Reason of a command that was stopped, or never began, on request.
+const Interrupted = "the run was interrupted"
 
 // Result is the verdict on one command, or on a file whose commands never began.
 type Result struct {

@@ -10,9 +10,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
+
 	"shout/parser/shellscan"
 	"shout/runner/shell"
-	"strings"
 )
 
 // Prefix starts the name of every helper.
@@ -56,6 +57,8 @@ type Kit struct {
 	Path []string
 	// Prelude and BeforeEach are for the shell's Spec.
 	Prelude, BeforeEach string
+
+	dialect *shell.Dialect
 }
 
 // installer writes the shell's part of a kit, for one flavor of shell.
@@ -63,19 +66,19 @@ type installer interface {
 	functions(k *Kit, binary string) string
 	// mock returns the code by which a stand-in runs its body, and any for the prelude.
 	mock(k *Kit, spec shell.Spec, m Mock) (run, prelude string, err error)
-	keepFirst(path string) string
+	keepFirst(k *Kit, path string) string
 }
 
 var installers = map[shellscan.Flavor]installer{
-	shellscan.POSIX:      posix{builtin: "command", state: "state.sh"},
-	shellscan.Bash:       posix{builtin: "builtin", state: "state.bash"},
-	shellscan.Zsh:        posix{builtin: "builtin", state: "state.zsh"},
+	shellscan.POSIX:      posix{state: "state.sh"},
+	shellscan.Bash:       posix{state: "state.bash"},
+	shellscan.Zsh:        posix{state: "state.zsh"},
 	shellscan.PowerShell: powerShell{},
 }
 
 // Install writes the mocks under scratch, and if functions is set defines the helpers too.
 func Install(scratch string, spec shell.Spec, mocks []Mock, functions bool) (*Kit, error) {
-	k, installer := &Kit{Dir: scratch + "helpers"}, installers[spec.Dialect.Flavor]
+	k, installer := &Kit{Dir: scratch + "helpers", dialect: spec.Dialect}, installers[spec.Dialect.Flavor]
 	if err := os.Mkdir(k.Dir, 0o700); err != nil {
 		return nil, err
 	}
@@ -92,7 +95,7 @@ func Install(scratch string, spec shell.Spec, mocks []Mock, functions bool) (*Ki
 		}
 	}
 	if len(mocks) > 0 {
-		k.BeforeEach = installer.keepFirst(strings.Join(k.Path, ":"))
+		k.BeforeEach = installer.keepFirst(k, strings.Join(k.Path, ":"))
 	}
 	return k, nil
 }

@@ -4,12 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"shout/parser/shellscan"
-	"shout/parser/suggest"
-	"shout/runner/shell"
 	"strings"
 	"syscall"
 	"unicode"
+
+	"shout/parser/shellscan"
+	"shout/parser/suggest"
+	"shout/runner/shell"
 )
 
 // Mock is a stand-in for a program.

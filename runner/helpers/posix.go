@@ -4,21 +4,21 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+
 	"shout/parser/shellscan"
 	"shout/runner/shell"
 )
 
 // posix installs helpers in sh, bash and zsh.
 type posix struct {
-	builtin string // the word that reaches a builtin past a function
-	state   string // the script that defines shout_snapshot
+	state string // the script that defines shout_snapshot
 }
 
 func (p posix) functions(k *Kit, binary string) string {
 	// By its full path, since the test may mock it or empty PATH.
 	sleep := cmp.Or(shell.LookPath("sleep", "/usr/bin:/bin:"+os.Getenv("PATH")), "sleep")
 	pairs := []string{
-		"{{builtin}}", p.builtin, "{{dir}}", shellscan.Quote(k.Dir), "{{sleep}}", shellscan.Quote(sleep),
+		"{{builtin}}", k.dialect.Builtin, "{{dir}}", shellscan.Quote(k.Dir), "{{sleep}}", shellscan.Quote(sleep),
 		"{{dir quoted}}", shellscan.Quote(shellscan.Quote(k.Dir)),
 		"{{shout}}", shellscan.Quote(binary) + " " + Subcommand + " " + shellscan.Quote(k.Dir),
 	}
@@ -35,6 +35,6 @@ func (posix) mock(_ *Kit, spec shell.Spec, m Mock) (run, prelude string, err err
 	return fmt.Sprintf(`%s -c %s %s "$@"`, run, shellscan.Quote(m.Body), shellscan.Quote(m.Name)), "", nil
 }
 
-func (p posix) keepFirst(path string) string {
-	return fmt.Sprintf(`case ${PATH-}: in %[1]s:*) ;; *) PATH=%[1]s${PATH:+:$PATH}; \%[2]s export PATH ;; esac; `, shellscan.Quote(path), p.builtin)
+func (posix) keepFirst(k *Kit, path string) string {
+	return fmt.Sprintf(`case ${PATH-}: in %[1]s:*) ;; *) PATH=%[1]s${PATH:+:$PATH}; \%[2]s export PATH ;; esac; `, shellscan.Quote(path), k.dialect.Builtin)
 }

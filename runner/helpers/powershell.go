@@ -3,6 +3,7 @@ package helpers
 import (
 	"fmt"
 	"os"
+
 	"shout/parser/shellscan"
 	"shout/runner/shell"
 )
@@ -20,6 +21,7 @@ func (powerShell) functions(k *Kit, binary string) string {
 func (powerShell) mock(k *Kit, spec shell.Spec, m Mock) (run, prelude string, err error) {
 	quote := shell.QuotePowerShell
 	pairs := []string{"{{name}}", quote(m.Name), "{{body}}", quote(m.Body), "{{dir}}", quote(k.mockDir(m.Name)), "{{calls}}", quote(k.callsDir(m.Name))}
+	pairs = append(pairs, "{{run}}", script("mock-body.ps1", pairs...))
 	alias, child := k.callsDir(m.Name)+"/alias.ps1", k.callsDir(m.Name)+"/child.ps1"
 	for path, name := range map[string]string{alias: "mock.ps1", child: "mock-child.ps1"} {
 		if err := os.WriteFile(path, []byte(script(name, pairs...)), 0o600); err != nil {
@@ -31,6 +33,6 @@ func (powerShell) mock(k *Kit, spec shell.Spec, m Mock) (run, prelude string, er
 	return run, script("mock-alias.ps1", "{{name}}", quote(m.Name), "{{script}}", quote(alias)), nil
 }
 
-func (powerShell) keepFirst(path string) string {
+func (powerShell) keepFirst(_ *Kit, path string) string {
 	return fmt.Sprintf(`if (-not "${env:PATH}:".StartsWith(%[1]s)) { $env:PATH = %[1]s + $env:PATH }`, shell.QuotePowerShell(path+":"))
 }

@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"shout/parser/shellscan"
-	"shout/parser/suggest"
 	"slices"
 	"strings"
+
+	"shout/parser/shellscan"
+	"shout/parser/suggest"
 )
 
 // state is a snapshot. The shell writes it as "family:identity", NUL, value, NUL, for each resource.

@@ -3,9 +3,10 @@ package match
 import (
 	"fmt"
 	"regexp"
-	"shout/parser"
 	"strconv"
 	"strings"
+
+	"shout/parser"
 )
 
 // Cram is the notation of cram's .t files. cram writes each line of output, and

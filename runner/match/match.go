@@ -5,8 +5,9 @@
 package match
 
 import (
-	"shout/parser"
 	"strings"
+
+	"shout/parser"
 )
 
 // Notation is how a kind of file writes expected output.

@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"regexp"
-	"shout/internal/seeded"
-	"shout/parser"
-	"shout/runner/match"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"shout/internal/seeded"
+	"shout/parser"
+	"shout/runner/match"
 )
 
 var notation = match.NewTranscript(map[string]string{"PORT": "5400"}, "5400")
@@ -83,7 +84,7 @@ func agreesWithNaive(t *rapid.T) {
 
 func TestAgreesWithANaiveMatcher(t *testing.T) { seeded.Check(t, "3000", agreesWithNaive) }
 
-func FuzzMatch(f *testing.F) { f.Fuzz(rapid.MakeFuzz(agreesWithNaive)) }
+func FuzzMatch(f *testing.F) { seeded.Fuzz(f, agreesWithNaive) }
 
 // Long stretches between wildcards take another path than short ones.
 func TestLongStretches(t *testing.T) {

@@ -3,13 +3,14 @@ package match
 import (
 	"fmt"
 	"regexp"
-	"shout/parser"
-	"shout/parser/shellscan"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"shout/parser"
+	"shout/parser/shellscan"
 )
 
 // Spell returns the plainest form that reads back as exactly this line.
@@ -123,7 +124,7 @@ func (t *Transcript) findValues(line, code string) map[int]string {
 		return isWholeNumber(before, after) && (strings.Contains(code, "PORT") || beforePort().MatchString(lastBytes(before)))
 	})
 	for _, name := range t.spelled {
-		look(name, t.values[name], func(before, after string) bool { return !endsInWord(before) && !startsWithWord(after) })
+		look(name, t.values[name], func(before, after string) bool { return (t.anywhere || !endsInWord(before)) && !startsWithWord(after) })
 	}
 	return named
 }

@@ -2,9 +2,10 @@ package match
 
 import (
 	"regexp"
-	"shout/parser"
 	"slices"
 	"strings"
+
+	"shout/parser"
 )
 
 // Transcript is the notation of .shout files, for one run.
@@ -14,7 +15,8 @@ type Transcript struct {
 	// port is the number that an update writes as $PORT, if any.
 	port string
 	// spelled are further variables that an update writes by name.
-	spelled []string
+	spelled  []string
+	anywhere bool
 }
 
 // NewTranscript returns the notation in which each key of values is a
@@ -28,11 +30,13 @@ func NewTranscript(values map[string]string, assignedPort string) *Transcript {
 	return t
 }
 
-// NamingVariables returns a notation that also spells the values of an @each row as placeholders.
-func (t *Transcript) NamingVariables() Notation {
+// NamingVariables returns a notation that also spells the values of an @each row as
+// placeholders: where they stand as words, or if anywhere is set, wherever they can.
+func (t *Transcript) NamingVariables(anywhere bool) Notation {
 	named := *t
+	named.anywhere = anywhere
 	named.spelled = slices.DeleteFunc(slices.Clone(t.names), func(name string) bool {
-		return t.values[name] == "" || slices.Contains(parser.Placeholders, name)
+		return t.values[name] == "" || slices.Contains(parser.Placeholders, name) && (name != "PORT" || t.port != "")
 	})
 	return &named
 }

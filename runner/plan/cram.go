@@ -3,15 +3,16 @@ package plan
 import (
 	"os"
 	"path/filepath"
+	"slices"
+
 	"shout/parser"
 	"shout/runner/match"
 	"shout/runner/sandbox"
 	"shout/runner/shell"
-	"slices"
 )
 
-// CramShell is the shell of a cram file when none is chosen.
-var CramShell = shell.Command{Args: []string{"/bin/sh"}, Dialect: shell.Dialects[0]}
+// cramShell is the shell of a cram file when none is chosen.
+var cramShell = shell.Command{Args: []string{"/bin/sh"}, Dialect: shell.Dialects[0]}
 
 func readCram(p *Plan, r request) []parser.Problem {
 	var err error
@@ -34,7 +35,7 @@ func readCram(p *Plan, r request) []parser.Problem {
 	if r.settings.Timeout == nil {
 		p.Timeout = 0
 	}
-	p.Shell = CramShell
+	p.Shell = cramShell
 	if r.settings.Shell != nil {
 		// cram starts the shell by its full path, which shows in the shell's messages.
 		p.Shell = *r.settings.Shell
@@ -57,16 +58,23 @@ func readCram(p *Plan, r request) []parser.Problem {
 	return nil
 }
 
+// cramLayout names a directory for the file, within one that all of the run's cram files share.
 func cramLayout(path, program string) sandbox.Layout {
-	return func(root string) sandbox.Furnishing {
+	return func(area *sandbox.Area, _ int) (*sandbox.Box, error) {
+		root, err := area.Shared()
 		dir, tmp := filepath.Join(root, filepath.Base(path)), filepath.Join(root, "tmp")
-		return sandbox.Furnishing{
-			Dir: dir, Subdirs: []string{dir, tmp},
-			Env: []string{
-				"TESTDIR=" + filepath.Dir(path), "TESTFILE=" + filepath.Base(path), "TESTSHELL=" + program,
-				"CRAMTMP=" + root, "TMPDIR=" + tmp, "TEMP=" + tmp, "TMP=" + tmp,
-				"LANG=C", "LC_ALL=C", "LANGUAGE=C", "TZ=GMT", "CDPATH=", "COLUMNS=80", "GREP_OPTIONS=",
-			},
+		if err == nil {
+			err = os.MkdirAll(tmp, 0o700)
 		}
+		if err == nil {
+			if err = os.Mkdir(dir, 0o700); os.IsExist(err) {
+				dir, err = os.MkdirTemp(root, filepath.Base(path)+"-")
+			}
+		}
+		return &sandbox.Box{Dir: dir, Shared: true, Env: []string{
+			"TESTDIR=" + filepath.Dir(path), "TESTFILE=" + filepath.Base(path), "TESTSHELL=" + program,
+			"CRAMTMP=" + root, "TMPDIR=" + tmp, "TEMP=" + tmp, "TMP=" + tmp,
+			"LANG=C", "LC_ALL=C", "LANGUAGE=C", "TZ=GMT", "CDPATH=", "COLUMNS=80", "GREP_OPTIONS=",
+		}}, err
 	}
 }

@@ -7,13 +7,15 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
+
 	"shout/parser"
 	"shout/parser/shellscan"
 	"shout/parser/suggest"
 	"shout/runner/config"
 	"shout/runner/shell"
 	"shout/runner/source"
-	"slices"
 )
 
 // Origin is a place in a transcript or in one of its setup files.
@@ -249,4 +251,17 @@ func (h *Header) Rows() []Row {
 		rows[i] = Row{d.Value, variables, d.Origin}
 	}
 	return rows
+}
+
+// Placeholders returns the variables that the file's expected output can name.
+func (h *Header) Placeholders() []string {
+	names := slices.Clone(parser.Placeholders)
+	for _, row := range h.Rows() {
+		for _, variable := range row.Variables {
+			if name, _, _ := strings.Cut(variable, "="); !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
 }

@@ -5,6 +5,9 @@ package plan
 
 import (
 	"path/filepath"
+	"strings"
+	"time"
+
 	"shout/parser"
 	"shout/runner/config"
 	"shout/runner/helpers"
@@ -12,8 +15,6 @@ import (
 	"shout/runner/sandbox"
 	"shout/runner/shell"
 	"shout/runner/source"
-	"strings"
-	"time"
 )
 
 // DefaultTimeout is how long a command of a transcript or a script may take.
@@ -68,6 +69,17 @@ type Step struct {
 	AnyOutput bool
 }
 
+// Code returns the code of the setup's commands and the file's own.
+func (p *Plan) Code() []string {
+	var all []string
+	for _, steps := range [][]Step{p.Setup, p.Steps} {
+		for i := range steps {
+			all = append(all, steps[i].Run)
+		}
+	}
+	return all
+}
+
 // Kind is a kind of file.
 type Kind struct {
 	// Extension is matched in any letter case. The kind without one takes all other files.
@@ -102,7 +114,8 @@ func KindOf(path string) *Kind {
 // Read returns the plan for the file at an absolute path, or the errors that stop it from running.
 func (k *Kind) Read(path string, files *source.Files, settings *config.Settings) (*Plan, []parser.Problem) {
 	p := &Plan{
-		Shell: DefaultShell, Start: shell.Start, Timeout: DefaultTimeout, Layout: sandbox.Home, Rows: []Row{{}},
+		Shell: DefaultShell, Start: shell.Start, Timeout: DefaultTimeout, Rows: []Row{{}},
+		Layout:   sandbox.Home(filepath.Dir(path), settings.Dir),
 		Notation: func(values map[string]string, port string) match.Notation { return match.NewTranscript(values, port) },
 	}
 	if settings.Timeout != nil {

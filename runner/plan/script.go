@@ -6,10 +6,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
+
 	"shout/parser"
 	"shout/parser/shellscan"
 	"shout/runner/source"
-	"strings"
 )
 
 // readScript plans a script as one command of sh, which replaces itself with the script.

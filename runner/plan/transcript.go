@@ -1,10 +1,11 @@
 package plan
 
 import (
-	"shout/parser"
-	"shout/runner/helpers"
 	"slices"
 	"strings"
+
+	"shout/parser"
+	"shout/runner/helpers"
 )
 
 func readTranscript(p *Plan, r request) []parser.Problem {

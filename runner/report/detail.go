@@ -2,11 +2,13 @@ package report
 
 import (
 	"fmt"
+	"slices"
+	"strings"
+
 	"shout/parser"
 	"shout/runner/event"
 	"shout/runner/match"
-	"slices"
-	"strings"
+	"shout/runner/plan"
 )
 
 const (
@@ -17,8 +19,12 @@ const (
 
 func note(format string, args ...any) Line { return Line{Text: fmt.Sprintf(format, args...)} }
 
-// command shows a command as its file has it.
-func command(code string) []Line {
+// command shows a command, if there is one, as its file has it.
+func command(step *plan.Step) []Line {
+	if step == nil {
+		return nil
+	}
+	code := step.Code
 	var lines []Line
 	for text := range strings.SplitSeq(code, "\n") {
 		if len(lines) == maxCommandLines {

@@ -2,8 +2,9 @@ package report
 
 import (
 	"fmt"
-	"shout/runner/match"
 	"strings"
+
+	"shout/runner/match"
 )
 
 // How much of a diff is shown.

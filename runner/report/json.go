@@ -2,12 +2,13 @@ package report
 
 import (
 	"encoding/json"
+	"strings"
+	"time"
+
 	"shout/parser"
 	"shout/runner/event"
 	"shout/runner/plan"
 	"shout/runner/source"
-	"strings"
-	"time"
 )
 
 // maxJSONOutput is the most bytes of a command's output that an event carries.

@@ -2,10 +2,11 @@ package report
 
 import (
 	"encoding/xml"
-	"shout/runner/event"
 	"strconv"
 	"strings"
 	"time"
+
+	"shout/runner/event"
 )
 
 // junit is JUnit XML: a suite for each file and a case for each command.

@@ -2,14 +2,15 @@ package report
 
 import (
 	"fmt"
-	"shout/runner/event"
-	"shout/runner/source"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/fatih/color"
 	"golang.org/x/text/width"
+
+	"shout/runner/event"
+	"shout/runner/source"
 )
 
 const (
@@ -158,7 +159,7 @@ func Verbose(out Output) func(event.Event) {
 	return func(e event.Event) {
 		if start, ok := e.(*event.CommandStart); ok {
 			r := &event.Result{File: start.File, Step: start.Step}
-			out.print(out.where(r) + ": " + strings.TrimSpace(Text("  ", command(start.Step.Code))) + "\n")
+			out.print(out.where(r) + ": " + strings.TrimSpace(Text("  ", command(start.Step))) + "\n")
 		}
 	}
 }

@@ -1,12 +1,13 @@
 package report
 
 import (
-	"shout/runner/event"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/fatih/color"
+
+	"shout/runner/event"
 )
 
 // pretty is the report for people: a mark for each command, then the trouble, then the count.
@@ -51,11 +52,7 @@ func (p *pretty) Event(e event.Event) {
 		p.result(e)
 	case *event.Warning:
 		p.flushNotRun(e.File)
-		var lines []Line
-		if e.Step != nil {
-			lines = command(e.Step.Code)
-		}
-		p.entry(e.File, p.paint("warning:", color.FgYellow, color.Bold)+" "+p.warning(e), append(lines, Tail(e.Output)...))
+		p.entry(e.File, p.paint("warning:", color.FgYellow, color.Bold)+" "+p.warning(e), append(command(e.Step), Tail(e.Output)...))
 	case *event.Background:
 		p.flushNotRun(e.File)
 		p.entry(e.File, "background output of "+Visible(e.File.Name)+context(&event.Result{Row: e.Row})+":", Tail(e.Output))
@@ -84,11 +81,7 @@ func (p *pretty) result(r *event.Result) {
 	case event.Skipped:
 		p.entry(r.File, p.paint("SKIP", color.FgYellow, color.Bold)+" "+p.where(r)+context(r)+": "+Visible(r.Reason), nil)
 	case event.Failed:
-		var lines []Line
-		if r.Step != nil {
-			lines = command(r.Step.Code)
-		}
-		p.entry(r.File, p.paint("FAIL", color.FgRed, color.Bold)+" "+p.paint(p.where(r), color.Bold)+context(r), append(lines, Detail(r)...))
+		p.entry(r.File, p.paint("FAIL", color.FgRed, color.Bold)+" "+p.paint(p.where(r), color.Bold)+context(r), append(command(r.Step), Detail(r)...))
 	default:
 	}
 }
@@ -100,7 +93,7 @@ func (p *pretty) flushNotRun(file *event.File) {
 	}
 	delete(p.notRun, file)
 	r := group.first
-	lines := command(r.Step.Code)
+	lines := command(r.Step)
 	if group.count > 1 {
 		lines = append(lines, Line{Style: Aside, Text: "(and " + Plural(group.count-1, "more command") + ")"})
 	}

@@ -4,10 +4,11 @@ package report
 import (
 	"fmt"
 	"io"
-	"shout/runner/event"
-	"shout/runner/source"
 	"strings"
 	"time"
+
+	"shout/runner/event"
+	"shout/runner/source"
 )
 
 // Reporter writes a report as events arrive.

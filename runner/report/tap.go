@@ -2,8 +2,9 @@ package report
 
 import (
 	"fmt"
-	"shout/runner/event"
 	"strings"
+
+	"shout/runner/event"
 )
 
 // tap is the Test Anything Protocol, version 13, with one test for each command.

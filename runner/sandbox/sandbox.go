@@ -3,92 +3,96 @@
 package sandbox
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"shout/runner/source"
 	"strconv"
 	"sync"
-	"sync/atomic"
+
+	"shout/runner/source"
 )
 
-// Furnishing is what a kind of file wants in and around its new directory.
-type Furnishing struct {
+// Box is where one file runs.
+type Box struct {
 	// Dir is where the shell starts.
-	Dir     string
-	Subdirs []string
-	Env     []string
+	Dir string
+	// Shared is set if Dir is part of the run's shared directory, and goes only with that.
+	Shared bool
+	Env    []string
 	// Hidden names the variables not to inherit.
 	Hidden []string
 }
 
-// Layout furnishes the directory root.
-type Layout func(root string) Furnishing
+// Layout makes the box that a kind of file runs in.
+type Layout func(area *Area, port int) (*Box, error)
 
-// Home makes the directory the home, and hides what would lead back to the real one.
-func Home(root string) Furnishing {
-	return Furnishing{
-		Dir: root, Env: []string{"HOME=" + root},
-		Hidden: []string{"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "ZDOTDIR"},
+// Home returns the layout of a transcript in sourceDir: a new directory that is
+// also the home, with nothing inherited that would lead back to the real one.
+func Home(sourceDir, projectDir string) Layout {
+	return func(area *Area, port int) (*Box, error) {
+		dir, err := area.newDir("shout-")
+		return &Box{
+			Dir:    dir,
+			Env:    []string{"HOME=" + dir, "SHOUT_DIR=" + dir, "SHOUT_SOURCE_DIR=" + sourceDir, "SHOUT_PROJECT_DIR=" + projectDir, "PORT=" + strconv.Itoa(port)},
+			Hidden: []string{"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "ZDOTDIR"},
+		}, err
 	}
 }
 
 // Area is where one run makes its directories.
 type Area struct {
-	once    sync.Once
-	temp    string
-	scratch string
-	err     error
-	count   atomic.Int64
+	temp string
+
+	mu              sync.Mutex
+	scratch, shared string
+	count           int
 }
 
-// Box is one file's directory.
-type Box struct {
-	Furnishing
-	Root string
+// NewArea returns an area under $TMPDIR. It makes nothing until asked.
+func NewArea() *Area {
+	temp, _ := filepath.Abs(os.TempDir()) // a failure shows when a directory is made
+	return &Area{temp: source.Real(temp)}
 }
 
-func (a *Area) open() {
-	temp, err := filepath.Abs(os.TempDir())
-	if a.temp = source.Real(temp); err == nil {
-		// The dot keeps it from a test's rm -rf "$TMPDIR"/*.
-		a.scratch, err = os.MkdirTemp(a.temp, ".shout-")
-	}
-	a.err = err
-}
-
-// NewBox makes a new, empty, private directory.
-func (a *Area) NewBox(layout Layout) (*Box, error) {
-	a.once.Do(a.open)
-	root, err := "", a.err
-	if err == nil {
-		root, err = os.MkdirTemp(a.temp, "shout-")
-	}
+func (a *Area) newDir(prefix string) (string, error) {
+	dir, err := os.MkdirTemp(a.temp, prefix)
 	if err != nil {
-		return nil, fmt.Errorf("cannot make a directory in %s: %w", a.temp, source.Cause(err))
+		return "", fmt.Errorf("cannot make a directory in %s: %w", a.temp, source.Cause(err))
 	}
-	b := &Box{Furnishing: layout(root), Root: root}
-	for _, dir := range b.Subdirs {
-		if err := os.Mkdir(dir, 0o700); err != nil {
-			_ = Remove(root)
-			return nil, err
-		}
-	}
-	return b, nil
+	return dir, nil
 }
 
-// NewScratch returns a prefix for shout's own files, out of the tests' sight. It follows NewBox.
-func (a *Area) NewScratch() string {
-	return a.scratch + "/" + strconv.FormatInt(a.count.Add(1), 10) + "."
+// once makes one of the area's own directories, unless it is there.
+func (a *Area) once(dir *string, prefix string) (path string, count int, err error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.count++; *dir == "" {
+		*dir, err = a.newDir(prefix)
+	}
+	return *dir, a.count, err
 }
 
-// Close removes shout's own files.
-func (a *Area) Close() error {
-	if a.scratch == "" {
-		return nil
+// Shared returns a directory that lasts for the whole run.
+func (a *Area) Shared() (string, error) {
+	dir, _, err := a.once(&a.shared, "shout-")
+	return dir, err
+}
+
+// NewScratch returns a prefix for shout's own files, out of the tests' sight.
+func (a *Area) NewScratch() (string, error) {
+	// The dot keeps it from a test's rm -rf "$TMPDIR"/*.
+	dir, count, err := a.once(&a.scratch, ".shout-")
+	return dir + "/" + strconv.Itoa(count) + ".", err
+}
+
+// Close removes shout's own files, and unless keep is set the shared directory.
+func (a *Area) Close(keep bool) error {
+	if keep {
+		return Remove(a.scratch)
 	}
-	return Remove(a.scratch)
+	return errors.Join(Remove(a.scratch), Remove(a.shared))
 }
 
 // Remove deletes a directory, its read-only parts too, without following symlinks.

@@ -4,13 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"shout/parser/shellscan"
-	"shout/parser/suggest"
-	"shout/runner/sandbox"
 	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"shout/parser/shellscan"
+	"shout/parser/suggest"
+	"shout/runner/sandbox"
 )
 
 // Dialect is what differs between shells.
@@ -18,10 +19,13 @@ type Dialect struct {
 	// Name is what the shell's program is called, less any version.
 	Name   string
 	Flavor shellscan.Flavor
+	// Builtin is the word that reaches a builtin past a function of its name.
+	Builtin string
 	// Builtins are the words that the shell never looks up on PATH.
 	Builtins []string
 	// Guard wraps a teardown so that it starts in dir and an unset variable stops it.
-	Guard func(code, dir string) string
+	// earlier is the file's other commands, which may define functions that it calls.
+	Guard func(code, dir string, earlier []string) string
 
 	// launch returns the arguments that start the driver, and may add to env. The driver
 	// writes a report to descriptor 9, waits there for a newline, runs the file
@@ -40,7 +44,7 @@ type turn struct {
 	code, before string
 	shape        shellscan.Shape
 	status       int
-	tracing      bool
+	flags        string // as in $-
 	// oldPipe and newPipe are set when the shell must leave its pipe to a background job.
 	oldPipe, newPipe string
 }
@@ -78,7 +82,7 @@ func ParseCommand(line, dir string) (Command, error) {
 	// Later words count, for "env -i bash" and "busybox sh".
 	for _, word := range args {
 		for _, d := range Dialects {
-			if strings.HasPrefix(filepath.Base(word), d.Name) {
+			if strings.HasPrefix(filepath.Base(word), d.Name) && (word == args[0] || !strings.Contains(word, "=")) {
 				return Command{args, d}, nil
 			}
 		}

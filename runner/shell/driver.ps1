@@ -1,5 +1,6 @@
 # The driver for PowerShell. Its lines are joined, so each statement ends in ";".
-# On one line and in no file, it never shows in an error's position.
+# On one line and in no file, it never shows in an error's position. It names
+# cmdlets with their modules, since any of them may be mocked.
 
 $__shout = @{
 	control = [IO.FileStream]::new([Microsoft.Win32.SafeHandles.SafeFileHandle]::new(9, $false), 'ReadWrite', 0);
@@ -9,10 +10,9 @@ $__shout = @{
 # These were set only to keep PowerShell's own files out of the test's directory.
 foreach ($__shout_name in 'XDG_CACHE_HOME', 'XDG_CONFIG_HOME', 'XDG_DATA_HOME') {
 	if ([Environment]::GetEnvironmentVariable($__shout_name) -eq $__shout.script + '.home') {
-		Remove-Item "Env:$__shout_name";
+		[Environment]::SetEnvironmentVariable($__shout_name, [NullString]::Value);
 	}
 };
-Remove-Variable __shout_name;
 $ProgressPreference = 'SilentlyContinue';
 [Console]::OutputEncoding = [Text.UTF8Encoding]::new($false);
 
@@ -22,17 +22,20 @@ while ($true) {
 	if ($__shout.control.ReadByte() -lt 0) { exit 126 };
 	$__shout.before, $__shout.code = [IO.File]::ReadAllText($__shout.script).Split("`n", 2);
 	. ([scriptblock]::Create($__shout.before));
-	$__shout.ok = $true;
-	$__shout.native = $ExecutionContext.SessionState.PSVariable.GetValue('LASTEXITCODE');
-	$__shout.error = if ($Error.Count) { $Error[0] };
 	$__shout_problems = $null;
-	$null = [Management.Automation.Language.Parser]::ParseInput($__shout.code, [ref]$null, [ref]$__shout_problems);
+	$__shout.body = [Management.Automation.Language.Parser]::ParseInput($__shout.code, [ref]$null, [ref]$__shout_problems).EndBlock;
 	if ($__shout_problems) {
 		[Console]::Error.WriteLine("ParserError: $($__shout_problems[0].Message)");
 		$__shout.status = 1;
 		continue;
 	};
-	$__shout.block = [scriptblock]::Create($__shout.code + "`n" + '$__shout.ok = $?');
+	if ($__shout.body -and $__shout.body.Unnamed -and $__shout.body.Statements.Count) { $__shout.code += "`n" + '$__shout.ok = $?' };
+	$__shout.block = [scriptblock]::Create($__shout.code);
+	$__shout.ok = $null;
+	$__shout.error = if ($Error.Count) { $Error[0] };
+	# LASTEXITCODE outlives its program. A new one makes it an int again.
+	$__shout.exit = $ExecutionContext.SessionState.PSVariable.GetValue('LASTEXITCODE');
+	if ($__shout.exit -is [int]) { $global:LASTEXITCODE = [long]$__shout.exit };
 	do {
 		try {
 			if ($__shout.status) { Microsoft.PowerShell.Utility\Write-Error '' -ErrorAction Ignore };
@@ -40,18 +43,20 @@ while ($true) {
 		} catch {
 			$__shout.ok = $false;
 			$__shout.source = & {
-				Set-StrictMode -Off;
+				Microsoft.PowerShell.Core\Set-StrictMode -Off;
 				@($_.InvocationInfo.MyCommand.Name, $_.CategoryInfo.Activity, $_.Exception.CommandName, 'Exception').Where({ $_ })[0];
 			};
 			[Console]::Error.WriteLine("$($__shout.source): $_");
 		}
 	} while ($false);
-	# LASTEXITCODE outlives its program, so it counts only if nothing else explains the failure.
 	$__shout.exit = $ExecutionContext.SessionState.PSVariable.GetValue('LASTEXITCODE');
+	$__shout.exit = if ($__shout.exit -is [int]) { $__shout.exit -band 255 } else { 0 };
 	$__shout.raised = $Error.Count -and -not [object]::ReferenceEquals($Error[0], $__shout.error);
+	# A command that left early, as by "return", is judged by what it did before.
+	if ($null -eq $__shout.ok) { $__shout.ok = -not $__shout.exit -and -not $__shout.raised };
 	$__shout.status =
 		if ($__shout.ok) { 0 }
 		elseif ($__shout.raised -and $Error[0] -is [Management.Automation.ErrorRecord] -and $Error[0].Exception -is [Management.Automation.CommandNotFoundException]) { 127 }
-		elseif ($__shout.exit -band 255 -and ($__shout.exit -ne $__shout.native -or -not $__shout.raised)) { $__shout.exit -band 255 }
+		elseif ($__shout.exit) { $__shout.exit }
 		else { 1 };
 }

@@ -6,13 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"shout/parser/shellscan"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"shout/parser/shellscan"
 )
 
 // startupLimit is how long a shell may take to become ready. It is apart from
@@ -38,7 +39,7 @@ type lockstep struct {
 	// pipeShared is set while a process that outlived its command may hold the pipe.
 	pipeShared, everShared bool
 	lastStatus             int
-	tracing                bool
+	flags                  string
 }
 
 // Start is the Starter for transcripts.
@@ -97,7 +98,7 @@ func (s *lockstep) Run(ctx context.Context, code string, timeout time.Duration) 
 		return s.stop(err)
 	}
 	clock := startTimer(timeout)
-	t := turn{code: code, before: s.BeforeEach, shape: shellscan.Inspect(s.Dialect.Flavor, code), status: s.lastStatus, tracing: s.tracing}
+	t := turn{code: code, before: s.BeforeEach, shape: shellscan.Inspect(s.Dialect.Flavor, code), status: s.lastStatus, flags: s.flags}
 	if s.pipeShared && s.Dialect.movesOutput {
 		pipe, err := s.newPipe()
 		if err != nil {
@@ -224,10 +225,11 @@ func (s *lockstep) readReport() (reported bool, err error) {
 	plain, flags, _ := strings.Cut(rest, " ")
 	if saved == "-" {
 		// A syntax error may have come before "set -x" was restored.
-		saved, s.tracing = plain, s.tracing && plain != "0" || strings.Contains(flags, "x")
-	} else {
-		s.tracing = strings.Contains(flags, "x")
+		if saved = plain; plain != "0" && strings.Contains(s.flags, "x") {
+			flags += "x"
+		}
 	}
+	s.flags = flags
 	if s.lastStatus, err = strconv.Atoi(saved); err != nil {
 		return false, errors.New("the shell did not report a status; descriptor 9 and the variable __shout are reserved")
 	}

@@ -3,13 +3,11 @@ package shell
 import (
 	_ "embed"
 	"fmt"
-	"shout/parser/shellscan"
-	"shout/runner/sandbox"
-	"slices"
 	"strings"
 	"sync"
 
-	"mvdan.cc/sh/v3/syntax"
+	"shout/parser/shellscan"
+	"shout/runner/sandbox"
 )
 
 //go:embed driver.sh
@@ -35,7 +33,8 @@ var (
 	}.dialect("bash", shellscan.Bash, sharedBuiltins+" bind caller compgen complete compopt help mapfile readarray shopt")
 
 	zsh = posix{builtin: "builtin", eval: "builtin eval", load: "__shout=$(<%s)", exec: `\builtin exec %s`}.
-		dialect("zsh", shellscan.Zsh, sharedBuiltins+` autoload bindkey bye chdir disable emulate end float foreach functions
+		dialect("zsh", shellscan.Zsh, sharedBuiltins+` autoload bindkey bye chdir compadd comparguments compcall compctl compdescribe compfiles compgroups compquote compset comptags comptry
+		compvalues disable echotc echoti private zregexparse emulate end float foreach functions
 		getln integer limit log nocorrect noglob print pushln r rehash repeat sched setopt ttyctl unfunction unhash unlimit
 		unsetopt vared whence where which zcompile zformat zle zmodload zparseopts zstyle`)
 )
@@ -56,7 +55,8 @@ func (p posix) dialect(name string, flavor shellscan.Flavor, builtins string) *D
 	})
 	return &Dialect{
 		Name: name, Flavor: flavor, Builtins: strings.Fields(builtins),
-		Guard: p.guard, wrap: p.wrap, exit: `\` + p.builtin + " exit 0", movesOutput: true,
+		Builtin: p.builtin, Guard: func(code, dir string, earlier []string) string { return p.guard(flavor, code, dir, earlier) },
+		wrap: p.wrap, exit: `\` + p.builtin + " exit 0", movesOutput: true,
 		launch: func(script string, _ *sandbox.Env) []string {
 			return []string{"-c", strings.Replace(driver(), "LOAD", fmt.Sprintf(p.load, shellscan.Quote(script)), 1)}
 		},
@@ -85,8 +85,11 @@ func (p posix) wrap(t turn) string {
 	if t.status != 0 && !t.shape.Empty {
 		// "&&" keeps the old status from tripping "set -e" or an ERR trap again.
 		restore = fmt.Sprintf(`__shout() { %[1]s unset -f __shout; %[1]s return %[2]d; }; __shout && %[1]s :; `, builtin, t.status)
+		if strings.Contains(t.flags, "T") && p.prepare != "" {
+			restore = fmt.Sprintf("(%[1]s exit %[2]d) && %[1]s :; ", builtin, t.status) // bash would run a RETURN trap for the function
+		}
 	}
-	if t.tracing {
+	if strings.Contains(t.flags, "x") {
 		restore, code = "", "{ "+builtin+" set -x; "+restore+"} 2>/dev/null\n"+code
 	}
 	if !t.shape.Open {
@@ -98,57 +101,4 @@ func (p posix) wrap(t turn) string {
 		return "__shout=" + shellscan.Quote(out.String())
 	}
 	return out.String()
-}
-
-// guard uses a subshell, because in bash an unset variable ends the shell that later teardowns need.
-func (p posix) guard(code, dir string) string {
-	builtin := `\` + p.builtin
-	var checks strings.Builder
-	for _, name := range nestedVariables(code) {
-		fmt.Fprintf(&checks, `%s : "$%s" && `, builtin, name)
-	}
-	return fmt.Sprintf("(%[1]s cd %[2]s && %[1]s set -u && %[3]s%[1]s eval %[4]s)", builtin, shellscan.Quote(dir), checks.String(), shellscan.Quote(code))
-}
-
-// nestedVariables returns the variables that code reads inside "$(…)" or a
-// pipeline and does not set. There, "set -u" would stop only the inner command.
-func nestedVariables(code string) []string {
-	file, err := syntax.NewParser().Parse(strings.NewReader(code), "")
-	if err != nil {
-		return nil
-	}
-	var read, own []string
-	for node := range syntax.Preorder(file) {
-		switch node := node.(type) {
-		case *syntax.Assign:
-			if node.Name != nil {
-				own = append(own, node.Name.Value)
-			}
-		case *syntax.WordIter:
-			own = append(own, node.Name.Value)
-		case *syntax.Word:
-			own = append(own, node.Lit()) // as in "read name"
-		case *syntax.ParamExp:
-			if node.Param != nil && node.Exp != nil && node.Exp.Op <= syntax.AssignUnsetOrNull {
-				own = append(own, node.Param.Value) // the code allows for its absence
-			}
-		case *syntax.CmdSubst:
-			read = append(read, variablesIn(node)...)
-		case *syntax.BinaryCmd:
-			if node.Op == syntax.Pipe {
-				read = append(read, variablesIn(node)...)
-			}
-		}
-	}
-	return slices.DeleteFunc(read, func(name string) bool { return slices.Contains(own, name) })
-}
-
-func variablesIn(root syntax.Node) []string {
-	var names []string
-	for node := range syntax.Preorder(root) {
-		if p, ok := node.(*syntax.ParamExp); ok && p.Param != nil && shellscan.IsName(p.Param.Value) {
-			names = append(names, p.Param.Value)
-		}
-	}
-	return names
 }

@@ -4,10 +4,11 @@ import (
 	_ "embed"
 	"fmt"
 	"regexp"
-	"shout/parser/shellscan"
-	"shout/runner/sandbox"
 	"slices"
 	"strings"
+
+	"shout/parser/shellscan"
+	"shout/runner/sandbox"
 )
 
 //go:embed driver.ps1
@@ -36,13 +37,17 @@ func QuotePowerShell(text string) string {
 	return "'" + strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛").Replace(text) + "'"
 }
 
-func guardPowerShell(code, dir string) string {
+func guardPowerShell(code, dir string, _ []string) string {
 	// Strict mode does not look at environment variables.
 	var checks strings.Builder
+	assigned := map[string]bool{}
 	for _, match := range regexp.MustCompile(`(?i)\$\{?env:(\w+)\}?(\s*=)?`).FindAllStringSubmatch(code, -1) {
-		if match[2] == "" {
-			fmt.Fprintf(&checks, `if ($null -eq $env:%s) { throw '$env:%[1]s is not set' }; `, match[1])
+		if name := match[1]; match[2] != "" {
+			assigned[name] = true
+		} else if !assigned[name] {
+			fmt.Fprintf(&checks, `if ($null -eq $env:%s) { throw '$env:%[1]s is not set' }; `, name)
 		}
 	}
-	return fmt.Sprintf("Set-Location -LiteralPath %s -ErrorAction Stop; . { Set-StrictMode -Version 2; %s%s\n}", QuotePowerShell(dir), checks.String(), code)
+	const prepare = `Microsoft.PowerShell.Management\Set-Location -LiteralPath %s -ErrorAction Stop; Microsoft.PowerShell.Core\Set-StrictMode -Version 2; `
+	return fmt.Sprintf(prepare, QuotePowerShell(dir)) + checks.String() + code
 }

@@ -6,8 +6,9 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"shout/runner/sandbox"
 	"time"
+
+	"shout/runner/sandbox"
 )
 
 // MaxOutput is the most that one command may print.

@@ -2,8 +2,9 @@ package source
 
 import (
 	"os"
-	"shout/parser"
 	"sync"
+
+	"shout/parser"
 )
 
 // Files is where a run or a check gets its texts. The zero value reads the disk.

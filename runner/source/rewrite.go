@@ -5,11 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"shout/parser"
 	"strings"
 	"syscall"
 
 	"github.com/google/renameio/v2"
+
+	"shout/parser"
 )
 
 // Rewrite applies edits to the file that old was read from, all or nothing.
@@ -50,7 +51,7 @@ func replace(path, old, text string) error {
 	if err := pending.Sync(); err != nil {
 		return err
 	}
-	if now, err := readRaw(path); err != nil || now != old {
+	if now, err := readRaw(path); err != nil || now != old && now != text { // the same, by way of a link
 		return errors.New("it changed on disk during the run")
 	}
 	return pending.CloseAtomicallyReplace()

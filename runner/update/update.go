@@ -4,10 +4,11 @@ package update
 
 import (
 	"errors"
-	"shout/parser"
-	"shout/runner/match"
 	"slices"
 	"strings"
+
+	"shout/parser"
+	"shout/runner/match"
 )
 
 // Edits returns the edits, in order, after which a case passes in each of its
@@ -26,7 +27,7 @@ func Edits(runs []*match.Comparison, rows int) ([]parser.Edit, error) {
 	for _, run := range runs[failed:] {
 		notations := []match.Notation{run.Notation}
 		if t, ok := run.Notation.(*match.Transcript); ok {
-			notations = append(notations, t.NamingVariables())
+			notations = append(notations, t.NamingVariables(false), t.NamingVariables(true))
 		}
 		for _, notation := range notations {
 			if r := rewrite(run, notation); r.fits(runs) {

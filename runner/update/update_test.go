@@ -1,17 +1,18 @@
 package update_test
 
 import (
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
 	"shout/internal/seeded"
 	"shout/parser"
 	"shout/parser/shellscan"
 	"shout/runner/match"
 	"shout/runner/plan"
 	"shout/runner/update"
-	"slices"
-	"strings"
-	"testing"
-
-	"pgregory.net/rapid"
 )
 
 var awkward = []string{
@@ -103,7 +104,7 @@ func roundTrip(t *rapid.T) {
 
 func TestRoundTrip(t *testing.T) { seeded.Check(t, "5000", roundTrip) }
 
-func FuzzRoundTrip(f *testing.F) { f.Fuzz(rapid.MakeFuzz(roundTrip)) }
+func FuzzRoundTrip(f *testing.F) { seeded.Fuzz(f, roundTrip) }
 
 func FuzzBytes(f *testing.F) {
 	f.Add(strings.Join(awkward, ""), "a\n...\n[1]\n", uint8(0))

@@ -9,8 +9,8 @@ $__shout_path = $env:PATH
 $env:PATH = @($env:PATH.Split(':') -ne {{dir}}) -join ':'
 Microsoft.PowerShell.Utility\Remove-Alias -Name {{name}} -Scope Global
 try {
-    $input | & ([scriptblock]::Create({{body}})) @args
-} finally {
+    $__shout_input, $__shout_arguments = @($input), $args
+    {{run}}} finally {
     $env:PATH = $__shout_path
     Microsoft.PowerShell.Utility\Set-Alias -Name {{name}} -Scope Global -Value $PSCommandPath
 }

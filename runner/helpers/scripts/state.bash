@@ -48,7 +48,7 @@ __shout_dump() {
 	builtin set -- $(builtin declare -F)
 	while (($#)); do
 		case $3 in
-		shout_* | __shout*) ;;
+		shout_calls | shout_changes | shout_snapshot | shout_unloaded | shout_until | __shout*) ;;
 		*) builtin printf 'function:%s\0%s' "$3" "$2" && builtin declare -f -- "$3" && builtin printf '\0' ;;
 		esac
 		builtin shift 3
@@ -69,7 +69,8 @@ __shout_dump() {
 	done
 
 	IFS=:
-	for __shout_name in $PATH; do builtin printf 'path:%s\0PATH\0' "$__shout_name"; done
+	__shout_value=$PATH: # so that an empty last entry counts
+	for __shout_name in $__shout_value; do builtin printf 'path:%s\0PATH\0' "$__shout_name"; done
 	builtin printf 'end\0'
 }
 

@@ -57,7 +57,7 @@ __shout_dump() {
 	for __shout_table in functions dis_functions aliases galiases saliases dis_aliases dis_galiases dis_saliases; do
 		for __shout_name __shout_value in "${(@Pkv)__shout_table}"; do
 			case $__shout_table:$__shout_name in
-			*functions:(shout_*|__shout*|TRAP[A-Z]*)) ;;
+			*functions:(shout_(calls|changes|snapshot|unloaded|until)|__shout*|TRAP[A-Z]*)) ;;
 			*functions:*) builtin printf 'function:%s\0%s\0' "$__shout_name" "$__shout_table ${(q)__shout_value}" ;;
 			*) builtin printf 'alias:%s\0%s\0' "$__shout_name" "$__shout_table ${(q)__shout_value}" ;;
 			esac
