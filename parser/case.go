@@ -129,12 +129,15 @@ func (f *File) Case(index int) Case {
 	if strings.HasSuffix(command.Source, "\r\n") || !strings.HasSuffix(command.Source, "\n") && strings.Contains(f.Block(max(index-1, 0)).Source, "\r\n") {
 		c.Newline = "\r\n"
 	}
-	last, detached := command, false
-	for _, b := range f.Blocks(index + 1) {
-		if b.Kind == Command {
-			break
-		}
-		if last, detached = b, detached || b.Kind == Text; b.Kind == Output {
+	end := index + 1
+	for end < f.Len() && f.Block(end).Kind != Command {
+		end++
+	}
+	c.Expected = make([]Run, 0, end-index-1)
+	last, detached := f.Block(end-1), false
+	for i := index + 1; i < end; i++ {
+		b := f.Block(i)
+		if detached = detached || b.Kind == Text; b.Kind == Output {
 			c.Expected = append(c.Expected, Run{f.LineOf(b), b.Source, detached})
 		}
 	}

@@ -105,10 +105,26 @@ func (s *scanner) transcriptBlock(b *Block) {
 	case Comment:
 		s.run(b, s.kindOf, func(int, string) {})
 	case Output:
-		s.run(b, s.kindOf, s.checkOutput)
+		s.output()
 	case Text:
 		s.run(b, s.kindOf, s.checkText)
 	}
+}
+
+// output is run for expected lines, of which there may be millions. Most are told by their first and last bytes.
+func (s *scanner) output() {
+	rest := s.text[s.at:]
+	for ; rest != "" && s.height < maxRun; s.height++ {
+		line, after := cutLine(rest)
+		if c := rest[0]; c == '$' || c == '#' || c == '@' || strings.HasSuffix(line, ")") {
+			if s.kindOf(line) != Output {
+				break
+			}
+			s.checkOutput(s.height, line)
+		}
+		rest = after
+	}
+	s.at = len(s.text) - len(rest)
 }
 
 func (s *scanner) command(b *Block) {

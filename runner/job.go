@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"strings"
+	"sync"
 	"time"
 
 	"shout/parser"
@@ -21,8 +22,9 @@ type job struct {
 	port     sandbox.Port
 	// steps are the commands to run: those up to the last that is selected.
 	steps []plan.Step
-	// first is the first row's stage, if it was set up ahead.
-	first *stage
+	// first is the first row's stage, if it was set up ahead. staging waits for that.
+	first   *stage
+	staging sync.WaitGroup
 	// held are the events that wait for the file's end, where an update or a skip may change them.
 	held []event.Event
 	end  event.FileEnd
@@ -45,7 +47,7 @@ func (s *suite) prepare(index int, target discover.Target, early bool) *job {
 	if j.port, err = s.ports.Take(); err != nil {
 		j.problems = []parser.Problem{cannotRun(err)}
 	} else if early && j.startsQuietly() {
-		j.first = j.newStage(j.plan.Rows[0])
+		j.staging.Go(func() { j.first = j.newStage(j.plan.Rows[0]) })
 	}
 	return j
 }
@@ -100,6 +102,7 @@ func (j *job) run(ctx context.Context) {
 }
 
 func (j *job) runRows(ctx context.Context) {
+	j.staging.Wait()
 	for _, row := range j.plan.Rows {
 		if ctx.Err() != nil {
 			j.report(&event.Result{File: j.file, Row: row.Text, Verdict: event.NotRun, WholeFile: true, Reason: event.Interrupted})
@@ -133,7 +136,7 @@ func (j *job) runRows(ctx context.Context) {
 
 // release gives back what prepare took.
 func (j *job) release() {
-	if j.first != nil {
+	if j.staging.Wait(); j.first != nil {
 		j.first.closeShells()
 		j.first.removeBox()
 	}

@@ -15,6 +15,7 @@ import (
 	"shout/runner/discover"
 	"shout/runner/event"
 	"shout/runner/sandbox"
+	"shout/runner/shell"
 	"shout/runner/source"
 )
 
@@ -42,6 +43,8 @@ type suite struct {
 	Options
 	area     *sandbox.Area
 	ports    sandbox.Ports
+	pool     shell.Pool
+	shells   sync.Map
 	cleaning sync.WaitGroup
 	removing sync.Mutex
 	failed   atomic.Bool
@@ -57,6 +60,7 @@ type suite struct {
 func Run(ctx context.Context, targets []discover.Target, options Options, consume func(event.Event)) (*event.Summary, error) {
 	start := time.Now()
 	s := &suite{Options: options, area: sandbox.NewArea(), ports: sandbox.Ports{From: options.PortFrom}, consume: consume}
+	s.pool.Scratch = s.area.NewScratch
 	workers, ahead := fitDescriptors(min(s.Jobs(), len(targets)))
 
 	// Taking a job and announcing it are one step, so files start in order.
@@ -91,6 +95,7 @@ func Run(ctx context.Context, targets []discover.Target, options Options, consum
 	}
 	close(jobs)
 	working.Wait()
+	s.pool.Close()
 	s.cleaning.Wait()
 	if err := s.area.Close(s.Keep); err != nil {
 		s.emit(&event.Warning{Message: "cannot clean up: " + err.Error()})

@@ -77,8 +77,8 @@ func (st *stage) furnish() (err error) {
 
 	// A file may narrow its own PATH without losing its shell.
 	path := env.Get("PATH") + ":" + os.Getenv("PATH")
-	st.spec = shell.Spec{Command: st.plan.Shell, Dir: st.box.Dir}
-	if st.spec.Program, st.missingShell = st.spec.Find(path); st.missingShell != nil {
+	st.spec = shell.Spec{Command: st.plan.Shell, Dir: st.box.Dir, Pool: &st.pool}
+	if st.spec.Program, st.missingShell = st.findShell(st.spec.Command, path); st.missingShell != nil {
 		// "@require command -v zsh" has to be able to skip a file whose shell is zsh.
 		st.spec.Command = plan.DefaultShell
 		if st.spec.Program, err = st.spec.Find(path); err != nil || len(st.plan.Requires) == 0 {
@@ -107,10 +107,20 @@ func (st *stage) furnish() (err error) {
 	return nil
 }
 
-func (st *stage) startShell() (err error) {
-	if st.spec.Scratch, err = st.area.NewScratch(); err != nil {
-		return err
+// findShell remembers what it finds: PATH is long, and seldom differs between files.
+func (s *suite) findShell(command shell.Command, path string) (string, error) {
+	key := command.Args[0] + ":" + path
+	if program, known := s.shells.Load(key); known {
+		return program.(string), nil
 	}
+	program, err := command.Find(path)
+	if err == nil {
+		s.shells.Store(key, program)
+	}
+	return program, err
+}
+
+func (st *stage) startShell() error {
 	session, err := st.plan.Start(st.spec)
 	if err == nil {
 		st.sessions = append(st.sessions, session)

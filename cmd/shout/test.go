@@ -7,6 +7,8 @@ import (
 	"maps"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"syscall"
 
@@ -67,6 +69,7 @@ func (c *testCall) run(cmd *cobra.Command, paths []string) (err error) {
 	if c.Settings, err = loadSettings(cmd.Flags()); err != nil {
 		return err
 	}
+	postponeGC()
 	ctx, stop := untilInterrupted()
 	defer stop()
 	targets, err := c.targets(ctx, paths, cmd.Flags().Changed("shard"))
@@ -76,6 +79,10 @@ func (c *testCall) run(cmd *cobra.Command, paths []string) (err error) {
 		return err
 	}
 
+	if len(targets) > 1 {
+		// A goroutine that waits for a shell holds its processor for a while, and would keep the next shell from starting.
+		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 6)
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	stdout := &watchedStdout{cancel: cancel}
@@ -142,6 +149,12 @@ func find(ctx context.Context, paths []string, settings *config.Settings) ([]dis
 		return nil, errors.New("nothing to run: found no .shout file; \"shout example\" prints one to start from")
 	}
 	return found.Files, nil
+}
+
+// postponeGC puts off the first collection until the heap is 20 MB, which most runs never reach.
+func postponeGC() {
+	usual := debug.SetGCPercent(500)
+	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
 
 func warn(message string) { fmt.Fprintln(os.Stderr, "shout: warning:", report.Visible(message)) }

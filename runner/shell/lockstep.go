@@ -25,11 +25,8 @@ const startupLimit = 30 * time.Second
 type lockstep struct {
 	Spec
 	*process
-	control    int // our end of the shell's descriptor 9
-	script     int // the file that holds the next command
-	scriptSize int
-	pipe       *fifo
-	pipes      int // how many were made
+	*conduit
+	control int // our end of the shell's descriptor 9
 
 	output, reports buffer
 	background      background
@@ -44,23 +41,20 @@ type lockstep struct {
 
 // Start is the Starter for transcripts.
 func Start(spec Spec) (Session, error) {
-	s := &lockstep{Spec: spec, control: -1, script: -1}
+	c, err := spec.Pool.take()
+	if err != nil {
+		return nil, err
+	}
+	s := &lockstep{Spec: spec, conduit: c, control: -1}
 	if err := s.start(); err != nil {
-		s.removeFiles()
+		closeAll(s.control)
+		c.remove()
 		return nil, fmt.Errorf("cannot start the shell: %w", err)
 	}
 	return s, nil
 }
 
-func (s *lockstep) scriptPath() string { return s.Scratch + "command" }
-
-func (s *lockstep) start() (err error) {
-	if s.script, err = unix.Open(s.scriptPath(), unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, 0o600); err != nil {
-		return fmt.Errorf("%s: %w", s.scriptPath(), err)
-	}
-	if s.pipe, err = s.newPipe(); err != nil {
-		return err
-	}
+func (s *lockstep) start() error {
 	null, err := unix.Open(os.DevNull, unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return err
@@ -72,7 +66,7 @@ func (s *lockstep) start() (err error) {
 	}
 	defer closeAll(theirs)
 	s.control = ours
-	if err := unix.SetNonblock(ours, true); err != nil {
+	if _, err := unix.FcntlInt(uintptr(ours), unix.F_SETFL, unix.O_NONBLOCK); err != nil {
 		return err
 	}
 	spec := s.Spec
@@ -83,11 +77,6 @@ func (s *lockstep) start() (err error) {
 		s.forks = forkWatch{shell: s.pid, seen: s.pid}
 	}
 	return err
-}
-
-func (s *lockstep) newPipe() (*fifo, error) {
-	s.pipes++
-	return newFIFO(s.Scratch + "output" + strconv.Itoa(s.pipes))
 }
 
 func (s *lockstep) Alive() bool { return !s.stopped && !s.hasExited() }
@@ -144,7 +133,6 @@ func (s *lockstep) becomeReady(ctx context.Context) error {
 	return prelude.Err
 }
 
-// send passes a command in a file, because shells read a socket a byte at a time.
 func (s *lockstep) send(ctx context.Context, t turn) error {
 	if err := ctx.Err(); err != nil {
 		return err
@@ -152,17 +140,7 @@ func (s *lockstep) send(ctx context.Context, t turn) error {
 	if s.hasExited() {
 		return fmt.Errorf("the shell ended with status %d before this command", s.status)
 	}
-	text := []byte(s.Dialect.wrap(t))
-	var err error
-	if slack := s.scriptSize - len(text); slack > 1024 {
-		err = unix.Ftruncate(s.script, int64(len(text)))
-	} else if slack > 0 {
-		text = append(text, bytes.Repeat([]byte{' '}, slack)...) // cheaper than truncating
-	}
-	s.scriptSize = len(text)
-	for done, n := 0, 0; err == nil && done < len(text); done += n {
-		n, err = unix.Pwrite(s.script, text[done:], int64(done))
-	}
+	err := s.write(s.Dialect.wrap(t))
 	if err == nil {
 		_, err = unix.Write(s.control, []byte{'\n'})
 	}
@@ -241,7 +219,7 @@ func (s *lockstep) readReport() (reported bool, err error) {
 func (s *lockstep) stop(cause error) Outcome {
 	s.output.readFrom(s.pipe.r)
 	outcome := Outcome{Output: s.output.take(), Err: cause}
-	s.stopped = true
+	s.stopped, s.everShared = true, true
 	_ = unix.Shutdown(s.control, unix.SHUT_RDWR) // a shell that outlives TERM then takes no more commands
 	s.endAll(s.drain)
 	return outcome
@@ -258,20 +236,16 @@ func (s *lockstep) Close() Remains {
 	if s.ready && !s.stopped && s.send(context.Background(), turn{code: s.Dialect.exit, shape: shellscan.Shape{Open: true}}) == nil {
 		s.background.add(s.await(context.Background(), startTimer(exitGrace)).Output)
 	}
-	if !s.hasExited() || !s.stopped || s.everShared {
+	if s.hasExited() && s.stopped && !s.everShared {
+		s.Pool.give(s.conduit)
+	} else {
 		s.endAll(s.drain)
 		s.drain()
-	}
-	s.removeFiles()
-	return Remains{Background: s.background.take(), Status: s.release()}
-}
-
-func (s *lockstep) removeFiles() {
-	closeAll(s.control, s.script)
-	_ = unix.Unlink(s.scriptPath()) // otherwise it goes with the scratch directory
-	for _, f := range append(s.background.pipes, s.pipe) {
-		if f != nil {
+		for _, f := range s.background.pipes {
 			f.remove()
 		}
+		s.remove()
 	}
+	closeAll(s.control)
+	return Remains{Background: s.background.take(), Status: s.release()}
 }

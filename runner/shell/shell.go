@@ -21,8 +21,7 @@ type Spec struct {
 	Program string
 	Dir     string
 	Env     sandbox.Env
-	// Scratch is a prefix for the paths of the session's own files, in a private directory.
-	Scratch string
+	Pool    *Pool
 	// Prelude is code to run, unseen, before the first command, and BeforeEach before every one.
 	Prelude, BeforeEach string
 	// Script is every command to come, for a session that must know them at its start.

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"unsafe"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -58,10 +59,12 @@ func readRaw(path string) (string, error) {
 	case info.Size() > MaxSize:
 		return "", ErrTooLarge
 	}
-	var text strings.Builder
-	text.Grow(int(info.Size()))
-	_, err = io.Copy(&text, io.LimitReader(file, info.Size()))
-	return text.String(), err
+	data := make([]byte, info.Size())
+	if _, err = io.ReadFull(file, data); err != nil {
+		return "", err
+	}
+	// The bytes are given away, not copied: they may be 64 MiB.
+	return unsafe.String(unsafe.SliceData(data), len(data)), nil
 }
 
 // Cause strips the operation and the path from a file error, for messages that name the file themselves.
