@@ -205,7 +205,7 @@ func benchServerPeer(sizes []int) {
 		s, theirMemory := openTranscript(newDir(), transcript(n)), ""
 		compare(fmt.Sprintf("A keystroke, then a hover, %d lines", n), s.keystroke("x", func(int) int { return n/2 + 5 }), func() time.Duration {
 			// It takes only whole texts.
-			p, text := startServer(newDir(), peer, "start"), "# Greets.\ngreet() { echo hello; }\n"+strings.Repeat("greet \"$NAME\"\n", n)
+			p, text := startServer(newDir(), peer, "start"), "# Greets.\ngreet() { echo hello; }\n"+strings.Repeat("greet \"$NAME\"\n# a comment\nfor n in 1 2; do\n  echo $n\ndone\n", n/5)
 			defer p.stop()
 			p.open("a.sh", text)
 			defer func() { theirMemory = p.memory() }()

@@ -3,6 +3,7 @@ package parser
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"regexp/syntax"
 	"strings"
 	"unicode"
@@ -10,18 +11,31 @@ import (
 
 // checkText looks at a line above the first command.
 func (s *scanner) checkText(n int, line string) {
-	switch mistake := indentedMistake(n, line); {
-	case IsBlank(line):
-	case mistake != nil:
+	if mistake := mistakeIn(n, line); mistake != nil {
 		s.report(*mistake)
-	case len(line) > 1 && line[0] == '$' && !unicode.IsDigit(rune(line[1])):
-		s.report(MissingSpace(n, line, Error))
-	default:
-		s.report(Problem{
-			Range: Span(n, 0, len(line)), Severity: Warning, Code: "stray-text",
-			Message: `text before the first command is ignored; start it with "# " to make it a comment`,
-			Fix:     Replace("Make it a comment", Span(n, 0, 0), "# "),
-		})
+	}
+}
+
+func mistakeIn(n int, line string) *Problem {
+	if len(line) > 1 && line[0] == '$' && !unicode.IsDigit(rune(line[1])) {
+		return new(MissingSpace(n, line, Error))
+	}
+	return indentedMistake(n, line)
+}
+
+// StrayText yields a warning for each line of a transcript's Text block that is neither blank
+// nor a mistake. They are made on demand, since a file that is no transcript has millions.
+func (b *Block) StrayText() iter.Seq[Problem] {
+	return func(yield func(Problem) bool) {
+		for n, line := range b.Lines() {
+			if !IsBlank(line) && mistakeIn(n, line) == nil && !yield(Problem{
+				Range: Span(n, 0, len(line)), Severity: Warning, Code: "stray-text",
+				Message: `text before the first command is ignored; start it with "# " to make it a comment`,
+				Fix:     Replace("Make it a comment", Span(n, 0, 0), "# "),
+			}) {
+				return
+			}
+		}
 	}
 }
 

@@ -147,9 +147,13 @@ func (c *Checker) add(b *parser.Block) {
 		found = append(found, c.checkOutput(b)...)
 	default:
 	}
-	if len(found) > 0 {
+	if len(found) > 0 || c.isStray(b) {
 		c.suspects[b] = found
 	}
+}
+
+func (c *Checker) isStray(b *parser.Block) bool {
+	return b.Kind == parser.Text && c.File.Syntax != parser.Cram && !parser.IsBlank(b.Source)
 }
 
 func firstWord(b *parser.Block) string {
@@ -166,6 +170,11 @@ func (c *Checker) Problems(limit int) []parser.Problem {
 	blocks := slices.SortedFunc(maps.Keys(c.suspects), func(a, b *parser.Block) int { return c.File.LineOf(a) - c.File.LineOf(b) })
 	errors := 0
 	for _, b := range blocks {
+		if c.isStray(b) && len(all) < limit {
+			for p := range b.StrayText() {
+				all = append(all, p.Shift(c.File.LineOf(b)))
+			}
+		}
 		for _, s := range c.suspects[b] {
 			if s.Severity == parser.Error {
 				errors++

@@ -44,6 +44,9 @@ func (c *Checker) findFlaw(code string) *flaw {
 		return nil
 	}
 	language, shape := syntax.LangBash, shellscan.Inspect(flavor, code)
+	if !shape.Open && !shape.Broken && isPlainWords(code) {
+		return nil
+	}
 	if flavor == shellscan.Zsh {
 		// The parser knows only part of zsh, so it needs a second opinion.
 		if language = syntax.LangZsh; !shape.Open && !shape.Broken {
@@ -71,6 +74,15 @@ func (c *Checker) findFlaw(code string) *flaw {
 	}
 	return nil
 }
+
+// isPlainWords reports whether code is a program and its arguments with no syntax at all, as most commands are.
+func isPlainWords(code string) bool {
+	start, end := shellscan.FirstWord(code)
+	first := code[start:end]
+	return !strings.ContainsAny(code, "\n|&;<>()$`\\\"'[]{}=!") && !slices.Contains(bashCommands, first) && !slices.Contains(keywords, first)
+}
+
+var keywords = []string{"coproc", "function", "in", "select", "time"}
 
 // flawAt covers the word at a position.
 func flawAt(code string, at syntax.Pos, kind, message string) *flaw {

@@ -63,13 +63,20 @@ type Comparison struct {
 
 	OutputOK, StatusOK bool
 
-	alignment *Alignment
+	alignment, unaligned *Alignment
 }
 
 // Compare judges a command's output and status.
 func Compare(c *parser.Case, notation Notation, output string, status int) *Comparison {
 	result := &Comparison{Case: c, Notation: notation, Output: output, Status: status, StatusOK: c.Status.Allows(status)}
-	result.OutputOK = result.identical() || result.lineUp().place()
+	if result.OutputOK = result.identical(); !result.OutputOK {
+		// A failure will be aligned. A pass seldom is, and need not hold on to its lines.
+		if a := result.lineUp(); a.place() {
+			result.OutputOK = true
+		} else {
+			result.unaligned = a
+		}
+	}
 	return result
 }
 
@@ -99,7 +106,7 @@ func (c *Comparison) lineUp() *Alignment {
 		count += strings.Count(run.Source, "\n")
 	}
 	a.Want = make([]Pattern, 0, count)
-	compiled := map[string]Pattern{}
+	compiled := map[string]Pattern{} // patterns that repeat, repeat early
 	for _, run := range c.Case.Expected {
 		plain := c.Notation.IsPlain(run.Source)
 		for n, text := range run.Lines(c.Case.Indent) {
@@ -109,7 +116,7 @@ func (c *Comparison) lineUp() *Alignment {
 			} else if !plain {
 				var known bool
 				if p, known = compiled[text]; !known {
-					if p = c.Notation.Compile(text); p.Test != nil {
+					if p = c.Notation.Compile(text); p.Test != nil && len(compiled) < 1024 {
 						compiled[text] = p
 					}
 				}
@@ -123,11 +130,14 @@ func (c *Comparison) lineUp() *Alignment {
 
 // Alignment pairs the expected lines with the actual ones.
 func (c *Comparison) Alignment() *Alignment {
-	if c.alignment == nil {
+	switch {
+	case c.alignment != nil:
+	case c.OutputOK:
 		c.alignment = c.lineUp()
-		if !c.OutputOK || !c.alignment.place() {
-			c.alignment.align()
-		}
+		c.alignment.place()
+	default:
+		c.alignment = c.unaligned
+		c.alignment.align()
 	}
 	return c.alignment
 }

@@ -1,7 +1,6 @@
 package match
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -74,7 +73,8 @@ func (t *Transcript) write(line string, named map[int]string, escapes bool) stri
 			out.WriteString(`\` + string(`\tre`[strings.IndexRune("\\\t\r\x1b", r)]))
 		case unicode.IsControl(r), r == utf8.RuneError && size == 1, unicode.IsSpace(r) && size == len(rest):
 			for _, b := range []byte(rest[:size]) {
-				fmt.Fprintf(&out, `\x%02x`, b)
+				const digits = "0123456789abcdef"
+				out.Write([]byte{'\\', 'x', digits[b>>4], digits[b&15]})
 			}
 		default:
 			out.WriteString(rest[:size])

@@ -58,7 +58,11 @@ func (b *buffer) readFrom(pipe int) (ended bool) {
 			if len(b.bytes) >= 16<<10 {
 				widen(pipe)
 			}
-			b.bytes = slices.Grow(b.bytes, min(max(512, 3*len(b.bytes)), max(MaxOutput-len(b.bytes), 0)+widest))
+			size := max(512, 4*len(b.bytes))
+			if size >= MaxOutput/2 {
+				size = max(MaxOutput, len(b.bytes)) + 3*widest // the last size that it needs
+			}
+			b.bytes = append(make([]byte, 0, size), b.bytes...)
 		}
 		room := b.bytes[len(b.bytes):cap(b.bytes)]
 		n, err := unix.Read(pipe, room)
