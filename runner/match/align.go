@@ -15,7 +15,7 @@ const (
 // align lines up sides that do not match.
 func (a *Alignment) align() {
 	a.Ops, a.w, a.g, a.budget = nil, 0, 0, thoroughWork
-	a.between(len(a.Want), a.Got.Len(), a.byAnchors)
+	a.between(len(a.Want), a.Got.Len(), a.byStepping)
 }
 
 // between aligns up to the given ends, handing a stretch too large for a table to large.
@@ -54,6 +54,24 @@ func (a *Alignment) blindly(wantEnd, gotEnd int) {
 		}
 	}
 	a.add(Insert, 0, gotEnd-a.g)
+}
+
+// byStepping steps over small changes, which needs no index of the lines, and leaves the rest to byAnchors.
+func (a *Alignment) byStepping(wantEnd, gotEnd int) {
+	const small = 16
+	for a.w < wantEnd && a.g < gotEnd {
+		if a.Want[a.w].matches(a.Got.At(a.g)) {
+			a.add(Keep, 1, 1)
+			continue
+		}
+		limit := min(wantEnd, a.w+2*small)
+		w, g, found := a.nextAgreement(limit, gotEnd, small)
+		if !found || a.stretchEnd(a.w, limit) < limit {
+			break
+		}
+		a.between(w, g, a.blindly)
+	}
+	a.between(wantEnd, gotEnd, a.byAnchors)
 }
 
 // byAnchors splits at lines that occur once on each side and in the same order, as patience diff does.
@@ -129,7 +147,7 @@ func (a *Alignment) byWalking(wantEnd, gotEnd int) {
 		case a.Want[a.w].matches(a.Got.At(a.g)):
 			a.add(Keep, 1, 1)
 		default:
-			w, g := a.nextAgreement(a.stretchEnd(a.w, min(wantEnd, a.w+a.reach())), gotEnd)
+			w, g, _ := a.nextAgreement(a.stretchEnd(a.w, min(wantEnd, a.w+a.reach())), gotEnd, a.reach())
 			a.between(w, g, a.blindly)
 		}
 	}
@@ -170,18 +188,17 @@ func (a *Alignment) afterWildcard(wantEnd, gotEnd int) int {
 }
 
 // nextAgreement returns the nearest lines from which a few in a row match, or else some way ahead on both sides.
-func (a *Alignment) nextAgreement(wantEnd, gotEnd int) (w, g int) {
+func (a *Alignment) nextAgreement(wantEnd, gotEnd, reach int) (w, g int, found bool) {
 	const inARow = 3
-	reach := a.reach()
 	for distance := 1; distance < reach-inARow; distance++ {
 		for w = a.w; w <= a.w+distance && w < wantEnd; w++ {
 			a.budget--
 			g = a.g + distance - (w - a.w)
 			if n := min(inARow, wantEnd-w); g+n <= gotEnd && a.mismatch(w, w+n, g) < 0 {
-				return w, g
+				return w, g, true
 			}
 		}
 	}
 	step := min(nearby/2, wantEnd-a.w, gotEnd-a.g)
-	return a.w + step, a.g + step
+	return a.w + step, a.g + step, false
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -119,6 +120,9 @@ func TestLargeAlignmentsKeepWhatDidNotChange(t *testing.T) {
 			var expected, actual []string
 			unchanged := 0
 			for i := range size {
+				if i == size/2 {
+					actual = append(actual, slices.Repeat([]string{"a block of new lines"}, 300)...)
+				}
 				line := c.line(r, i)
 				if c.gaps && i%10 == 0 {
 					expected, actual = append(expected, "..."), append(actual, "skipped", "too")
