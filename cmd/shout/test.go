@@ -2,24 +2,17 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
-	"os/signal"
 	"runtime"
-	"runtime/debug"
 	"slices"
-	"syscall"
 
 	"github.com/fatih/color"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"shout/parser/suggest"
 	"shout/runner"
-	"shout/runner/config"
-	"shout/runner/discover"
 	"shout/runner/event"
 	"shout/runner/report"
 	"shout/runner/source"
@@ -105,96 +98,4 @@ func (c *testCall) run(cmd *cobra.Command, paths []string) (err error) {
 		return failed
 	}
 	return nil
-}
-
-func (c *testCall) targets(ctx context.Context, paths []string, sharded bool) ([]discover.Target, error) {
-	shard, err := discover.ParseShard(c.shard)
-	if sharded && err != nil {
-		return nil, fmt.Errorf("--shard: %w", err)
-	}
-	targets, err := find(ctx, paths, c.Settings)
-	if err != nil {
-		return nil, err
-	}
-	if targets = discover.Tests(targets, targets, c.Files); c.Update {
-		// A setup file that is named alone would run as a test, and must still not be rewritten.
-		tests := discover.Tests(targets, discover.WithNeighbours(targets), c.Files)
-		for _, t := range targets {
-			if len(tests) < len(targets) && !slices.ContainsFunc(tests, func(test discover.Target) bool { return test.Path == t.Path }) {
-				warn(t.Name + " is a setup file, and those are never updated")
-			}
-		}
-		targets = tests
-	}
-	if targets, err = discover.Filter(targets, c.filter); err == nil && c.Section != "" {
-		targets, err = discover.WithSection(targets, c.Section, c.Files)
-	}
-	if err != nil || !sharded {
-		return targets, err
-	}
-	c.AllowEmpty = true
-	return shard.Of(targets), nil
-}
-
-// find is the search that "test" and "check" share.
-func find(ctx context.Context, paths []string, settings *config.Settings) ([]discover.Target, error) {
-	found, err := discover.Find(ctx, paths, settings)
-	if err != nil {
-		return nil, err
-	}
-	for _, warning := range found.Warnings {
-		warn(warning)
-	}
-	if len(found.Files) == 0 {
-		return nil, errors.New("nothing to run: found no .shout file; \"shout example\" prints one to start from")
-	}
-	return found.Files, nil
-}
-
-// postponeGC puts off the first collection until the heap is 20 MB, which most runs never reach.
-func postponeGC() {
-	usual := debug.SetGCPercent(500)
-	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
-}
-
-func warn(message string) { fmt.Fprintln(os.Stderr, "shout: warning:", report.Visible(message)) }
-
-// untilInterrupted returns a context that a signal ends, so that there is time to clean up.
-func untilInterrupted() (context.Context, context.CancelFunc) {
-	// Once it is asked for, SIGPIPE no longer kills the process: the write fails instead.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	signals := []os.Signal{syscall.SIGINT, syscall.SIGTERM}
-	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
-		signals = append(signals, syscall.SIGHUP)
-	}
-	return signal.NotifyContext(context.Background(), signals...)
-}
-
-// watchedStdout stops the run when its report can no longer be written.
-type watchedStdout struct {
-	cancel context.CancelFunc
-	err    error
-}
-
-func (w *watchedStdout) Write(text []byte) (int, error) {
-	n, err := os.Stdout.Write(text)
-	if err != nil && w.err == nil {
-		w.err = err
-		w.cancel()
-	}
-	return n, err
-}
-
-// terminalWidth returns nil unless stdout is a terminal that can be drawn on.
-func terminalWidth() func() int {
-	const stdout = 1
-	if !term.IsTerminal(stdout) || os.Getenv("TERM") == "dumb" {
-		return nil
-	}
-	return func() int {
-		if width, _, err := term.GetSize(stdout); err == nil && width > 0 {
-			return width
-		}
-		return 80
-	}
 }

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"syscall"
+
+	"golang.org/x/term"
+
+	"shout/runner/report"
+)
+
+// postponeGC puts off the first collection until the heap is 20 MB, which most runs never reach.
+func postponeGC() {
+	usual := debug.SetGCPercent(500)
+	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+}
+
+func warn(message string) { fmt.Fprintln(os.Stderr, "shout: warning:", report.Visible(message)) }
+
+// untilInterrupted returns a context that a signal ends, so that there is time to clean up.
+func untilInterrupted() (context.Context, context.CancelFunc) {
+	// Once it is asked for, SIGPIPE no longer kills the process: the write fails instead.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	signals := []os.Signal{syscall.SIGINT, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	return signal.NotifyContext(context.Background(), signals...)
+}
+
+// watchedStdout stops the run when its report can no longer be written.
+type watchedStdout struct {
+	cancel context.CancelFunc
+	err    error
+}
+
+func (w *watchedStdout) Write(text []byte) (int, error) {
+	n, err := os.Stdout.Write(text)
+	if err != nil && w.err == nil {
+		w.err = err
+		w.cancel()
+	}
+	return n, err
+}
+
+// terminalWidth returns nil unless stdout is a terminal that can be drawn on.
+func terminalWidth() func() int {
+	const stdout = 1
+	if !term.IsTerminal(stdout) || os.Getenv("TERM") == "dumb" {
+		return nil
+	}
+	return func() int {
+		if width, _, err := term.GetSize(stdout); err == nil && width > 0 {
+			return width
+		}
+		return 80
+	}
+}
