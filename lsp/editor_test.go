@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -106,6 +107,7 @@ type editor struct {
 	// beforeEdit runs once, between the server's sending an edit and its being applied.
 	beforeEdit func()
 	hangUp     func()
+	wire       io.Writer
 	ended      chan error
 }
 
@@ -117,7 +119,7 @@ func connect(t testing.TB, root string) *editor {
 	}
 	_ = clientIn.SetReadDeadline(time.Now().Add(5 * time.Minute))
 	e := &editor{
-		Client: lspclient.New(clientIn, clientOut), t: t, root: root, hangUp: func() { _ = clientOut.Close() }, ended: make(chan error, 1),
+		Client: lspclient.New(clientIn, clientOut), t: t, root: root, wire: clientOut, hangUp: func() { _ = clientOut.Close() }, ended: make(chan error, 1),
 		buffers: map[string]*buffer{}, diagnostics: map[string][]diagnostic{}, versions: map[string]int{},
 	}
 	e.Handle = e.handle

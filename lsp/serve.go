@@ -6,12 +6,17 @@
 package lsp
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"io"
+	"strconv"
+	"strings"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
+
+	"shout/runner/source"
 )
 
 // ErrNoShutdown is returned when the client leaves without asking the server to shut down.
@@ -23,7 +28,7 @@ var ErrNoShutdown = errors.New("the client left without a shutdown request")
 func Serve(ctx context.Context, in io.Reader, out io.Writer, version string) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	conn := jsonrpc2.NewConn(&stream{jsonrpc2.NewStream(stdio{in, out}), stop}, jsonrpc2.WithCodec(codec{}))
+	conn := jsonrpc2.NewConn(&stream{Stream: jsonrpc2.NewStream(stdio{in, out}), in: bufio.NewReader(in), stop: stop}, jsonrpc2.WithCodec(codec{}))
 	s := newServer(ctx, stop, conn, version)
 	conn.Go(ctx, s.handle)
 	<-ctx.Done()
@@ -46,20 +51,25 @@ type stdio struct {
 
 func (stdio) Close() error { return nil }
 
-// stream answers a message that cannot be read and carries on, where the library would hang up.
+// maxMessage leaves room for the largest transcript, however it is escaped.
+const maxMessage = 8 * source.MaxSize
+
+// stream answers a message that cannot be read, and carries on. It reads frames
+// itself, because after one bad header the library's reader never finds the next.
 type stream struct {
 	jsonrpc2.Stream
+	in   *bufio.Reader
 	stop context.CancelFunc
 }
 
 func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 	for {
-		message, n, err := s.Stream.Read(ctx)
-		_, malformed := errors.AsType[*jsonrpc2.Error](err)
-		if malformed || errors.Is(err, jsonrpc2.ErrInvalidHeader) {
-			if !malformed {
-				err = jsonrpc2.NewError(jsonrpc2.ParseError, err.Error())
-			}
+		var message jsonrpc2.Message
+		body, err := s.readFrame()
+		if err == nil {
+			message, err = jsonrpc2.DecodeMessage(body)
+		}
+		if _, malformed := errors.AsType[*jsonrpc2.Error](err); malformed {
 			if _, err = s.Write(ctx, jsonrpc2.NewResponse(jsonrpc2.ID{}, nil, err)); err == nil {
 				continue
 			}
@@ -67,8 +77,30 @@ func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 		if err != nil {
 			s.stop()
 		}
-		return message, n, err
+		return message, int64(len(body)), err
 	}
+}
+
+func (s *stream) readFrame() ([]byte, error) {
+	const header = "content-length:"
+	length := -1
+	for line := "-"; line != ""; {
+		text, err := s.in.ReadString('\n')
+		if err != nil {
+			return nil, err
+		}
+		// The body of a message with a bad header ends up in front of the next header.
+		line = strings.ToLower(strings.TrimSpace(text))
+		if at := strings.LastIndex(line, header); at >= 0 {
+			length, _ = strconv.Atoi(strings.TrimSpace(line[at+len(header):]))
+		}
+	}
+	if length <= 0 || length > maxMessage {
+		return nil, jsonrpc2.NewError(jsonrpc2.ParseError, "the Content-Length is missing, malformed or too large")
+	}
+	body := make([]byte, length)
+	_, err := io.ReadFull(s.in, body)
+	return body, err
 }
 
 // codec knows the protocol's unions, which the library's default does not.

@@ -35,7 +35,7 @@ func TestEditsEqualAFreshOpen(t *testing.T) {
 			}
 			return append(all, e.diagnostics[name])
 		}
-		seeded.Check(t, "60", func(t *rapid.T) {
+		seeded.Check(t, "150", func(t *rapid.T) {
 			extension := rapid.SampledFrom([]string{".shout", ".shout", ".t"}).Draw(t, "extension")
 			edited, fresh := "edited"+extension, "fresh"+extension
 			e.open(edited, rapid.SampledFrom([]string{"", "\ufeff"}).Draw(t, "mark")+seeded.Text(seeded.Syntax, 25).Draw(t, "text"))
@@ -97,6 +97,12 @@ func TestABadMessageCostsOneRequest(t *testing.T) {
 	e.open("a.shout", "$ echo a\na\n")
 	for _, body := range []string{"{x}", "[]", "3", `{"jsonrpc":"2.0"}`, `{"jsonrpc":"2.0","id":{},"method":"x"}`, `{"jsonrpc":"2.0","id":999,"result":1}`, ""} {
 		e.SendRaw([]byte(body))
+	}
+	for _, header := range []string{"Content-Length: many", "Content-Length: 99999999999", "Content-Type: none"} {
+		_, _ = fmt.Fprintf(e.wire, "%s\r\n\r\n{\"a\":1}", header)
+		if err := e.Call("no/such", nil, nil); code(err) != -32601 {
+			t.Errorf("after %q: %v", header, err)
+		}
 	}
 	changes := func(list ...any) object {
 		return object{"textDocument": object{"uri": e.uri("a.shout"), "version": 2}, "contentChanges": list}

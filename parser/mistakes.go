@@ -71,6 +71,22 @@ func indentedMistake(n int, line string) *Problem {
 	return nil
 }
 
+// checkSwallowed looks at a setup file's plain command that never ends. A shell
+// accepts an unclosed heredoc, and a @mock within it would then be lost unseen.
+func (s *scanner) checkSwallowed() {
+	source := s.text[s.start:s.at]
+	for _, line := range eachLine(source, 0) {
+		if IsCommand(line) || directiveOn(line) != nil {
+			first, _ := cutLine(source)
+			s.report(Problem{
+				Range: Span(0, 0, len(first)), Code: "unfinished-command",
+				Message: fmt.Sprintf("this command is never finished, so it takes in the line %.60q", line),
+			})
+			return
+		}
+	}
+}
+
 // checkOutput looks at a line of expected output.
 func (s *scanner) checkOutput(n int, line string) {
 	if d := directiveOn(line); d != nil {

@@ -134,6 +134,7 @@ func (s *scanner) command(b *Block) {
 		b.prompt = noPrompt
 		if b.Continues = shellscan.Read(s.Flavor, line, s.take).Open; b.Continues {
 			s.appetite = anyLine
+			s.checkSwallowed()
 		}
 		return
 	}

@@ -1,6 +1,8 @@
 package language
 
 import (
+	"slices"
+
 	"shout/parser"
 	"shout/runner/report"
 )
@@ -82,9 +84,7 @@ func Folds(file *parser.File) []Fold {
 	)
 	add = func(symbols []Symbol) {
 		for _, s := range symbols {
-			if s.Range.End.Line > s.Range.Start.Line {
-				folds = append(folds, Fold{First: s.Range.Start.Line, Last: s.Range.End.Line})
-			}
+			folds = append(folds, Fold{First: s.Range.Start.Line, Last: s.Range.End.Line})
 			add(s.Children)
 		}
 	}
@@ -94,9 +94,9 @@ func Folds(file *parser.File) []Fold {
 		fold := Fold{first, first + b.Height() - 1, b.Kind == parser.Comment}
 		if n := len(folds) - 1; fold.IsComment && n >= 0 && folds[n].IsComment && folds[n].Last == first-1 {
 			folds[n].Last = fold.Last
-		} else if (fold.IsComment || b.Kind == parser.Setting) && fold.Last > first {
+		} else if fold.IsComment || b.Kind == parser.Setting {
 			folds = append(folds, fold)
 		}
 	}
-	return folds
+	return slices.DeleteFunc(folds, func(f Fold) bool { return f.First == f.Last })
 }

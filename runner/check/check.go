@@ -65,7 +65,9 @@ func (c *Checker) Apply(edit parser.Edit) []parser.Change {
 	change := c.File.Apply(edit)
 	c.update(change)
 	isDirective := func(b *parser.Block) bool { return b.Kind == parser.Setting }
-	if change.Line <= c.lastDirective || slices.ContainsFunc(change.Added, isDirective) || c.syntax() != c.File.Syntax {
+	// In a setup file, any line may hide or reveal the @shell that another flavor was chosen by.
+	mayMoveShell := c.File.Syntax == parser.Setup && c.File.Flavor != shellscan.POSIX
+	if mayMoveShell || change.Line <= c.lastDirective || slices.ContainsFunc(change.Added, isDirective) || c.syntax() != c.File.Syntax {
 		return append([]parser.Change{change}, c.Refresh()...)
 	}
 	return []parser.Change{change}
@@ -110,7 +112,7 @@ func (c *Checker) Refresh() []parser.Change {
 			c.lastDirective = c.File.LineOf(b) + b.Height()
 		}
 	}
-	c.headerProblems = slices.Concat(c.Header.Problems, c.missingShell(), c.duplicates())
+	c.headerProblems = slices.Concat(c.Header.Problems, c.missingShell(), c.unfinishedSetups(), c.duplicates())
 	return changes
 }
 

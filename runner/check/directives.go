@@ -118,6 +118,24 @@ func (c *Checker) missingShell() []parser.Problem {
 	return []parser.Problem{p}
 }
 
+// unfinishedSetups finds the setup files that end in the middle of a command.
+func (c *Checker) unfinishedSetups() []parser.Problem {
+	var problems []parser.Problem
+	for _, setup := range c.Header.Setups {
+		if setup.File == nil || setup.File.Len() == 0 {
+			continue
+		}
+		last := setup.File.Block(setup.File.Len() - 1)
+		if last.Kind == parser.Command && len(last.Problems) == 0 && shellscan.Inspect(setup.File.Flavor, last.Code()).Open {
+			line := setup.File.LineOf(last)
+			p := setup.From.Problem(parser.Warning, "shell-syntax", fmt.Sprintf("%s:%d: the command is not finished", setup.From.Value, line+1))
+			p.Related = &parser.Location{Path: setup.Path, Range: parser.Span(line, 0, 0)}
+			problems = append(problems, p)
+		}
+	}
+	return problems
+}
+
 // useBash is the fix for a bashism.
 func (c *Checker) useBash() *parser.Fix {
 	const title = "Use @shell bash"

@@ -21,22 +21,33 @@ import (
 // The shell decides where commands end, so if file was read for another shell,
 // Resolve parses it again and returns what that changed.
 func Resolve(path string, file *parser.File, files *source.Files, fallback *shell.Command) (*Header, parser.Change) {
-	h := resolve(path, file, files, fallback)
-	if h.Shell.Dialect.Flavor == file.Flavor {
-		return h, parser.Change{}
+	// The shell is always looked for as sh would read the files, so that it cannot depend on an earlier answer.
+	asPOSIX := file
+	if file.Syntax == parser.Setup && file.Flavor != shellscan.POSIX {
+		asPOSIX = parser.Parse(file.String(), parser.Options{Syntax: parser.Setup})
 	}
-	change := file.Reparse(parser.Options{Syntax: file.Syntax, Flavor: h.Shell.Dialect.Flavor})
-	return resolve(path, file, files, fallback), change
+	h := resolve(path, asPOSIX, shellscan.POSIX, files, fallback)
+	chosen := h.Shell
+
+	var change parser.Change
+	if chosen.Dialect.Flavor != file.Flavor {
+		change = file.Reparse(parser.Options{Syntax: file.Syntax, Flavor: chosen.Dialect.Flavor})
+	}
+	if file.Flavor != shellscan.POSIX {
+		h = resolve(path, file, file.Flavor, files, fallback)
+		h.Shell = chosen
+	}
+	return h, change
 }
 
-func resolve(path string, file *parser.File, files *source.Files, fallback *shell.Command) *Header {
+func resolve(path string, file *parser.File, flavor shellscan.Flavor, files *source.Files, fallback *shell.Command) *Header {
 	h := &Header{Shell: DefaultShell, macros: map[string]Definition{}}
 	own := Directives(path, file, -1)
 	for _, d := range own {
 		if d.Name == "setup" && file.Syntax == parser.Setup {
 			h.Problems = append(h.Problems, d.Problem(parser.Error, "nested-setup", "this is a setup file, and a setup file may not contain @setup"))
 		} else if d.Name == "setup" {
-			h.addSetup(d, files, file.Flavor)
+			h.addSetup(d, files, flavor)
 		}
 	}
 	h.Definitions = append(h.Definitions, own...)
