@@ -163,7 +163,7 @@ func (s *server) acceptAll(ctx context.Context, d *document, label string, entri
 }
 
 // accept is the command shout.accept.
-func (s *server) accept(ctx context.Context, d *document, args arguments) any {
+func (s *server) accept(ctx context.Context, d *document, args arguments) map[string]int {
 	var entries []*results.Entry
 	switch set := d.results; {
 	case set == nil:
@@ -183,5 +183,5 @@ func (s *server) accept(ctx context.Context, d *document, args arguments) any {
 	} else if len(fresh) < len(entries) {
 		s.tell(protocol.MessageTypeWarning, "not accepted, because the result is "+staleNotice)
 	}
-	return raw(map[string]int{"updated": s.acceptAll(ctx, d, acceptTitle, fresh)})
+	return map[string]int{"updated": s.acceptAll(ctx, d, acceptTitle, fresh)}
 }

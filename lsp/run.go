@@ -80,13 +80,19 @@ func (r *runReply) finish() *runReply {
 }
 
 // stopRuns stops every run, and waits for their teardowns.
-func (s *server) stopRuns(ctx context.Context) {
-	var waits []chan struct{}
+func (s *server) stopRuns(ctx context.Context) { s.awaitAll(ctx, s.cancelRuns(nil)) }
+
+// cancelRuns stops what is running of one document, or of all if only is nil. It returns what is closed as each ends.
+func (s *server) cancelRuns(only *document) (waits []chan struct{}) {
 	for r := range s.runs {
-		r.cancel()
-		waits = append(waits, r.done)
+		if only != nil {
+			waits = append(waits, r.stopFile(only)...)
+		} else {
+			r.cancel()
+			waits = append(waits, r.done)
+		}
 	}
-	s.awaitAll(ctx, waits)
+	return waits
 }
 
 func (s *server) awaitAll(ctx context.Context, waits []chan struct{}) {
@@ -112,15 +118,7 @@ func (r *run) stopFile(d *document) []chan struct{} {
 
 // startRun stops what the new run overlaps. From the start, the new one can be stopped in turn. The caller must call end.
 func (s *server) startRun(ctx context.Context, only *document, args arguments, title string, token protocol.ProgressToken) (*run, context.Context) {
-	var waits []chan struct{}
-	for other := range s.runs {
-		if only != nil {
-			waits = append(waits, other.stopFile(only)...)
-		} else {
-			other.cancel()
-			waits = append(waits, other.done)
-		}
-	}
+	waits := s.cancelRuns(only)
 	s.runCount++
 	r := &run{s: s, id: s.runCount, only: only, args: args, done: make(chan struct{}), attached: map[string]attachment{}, active: map[*event.File]*fileRun{}}
 	running, cancel := context.WithCancel(ctx)

@@ -147,9 +147,7 @@ func (s *server) close(u uri.URI) *document {
 	if d == nil {
 		return nil
 	}
-	for r := range s.runs {
-		r.stopFile(d)
-	}
+	s.cancelRuns(d)
 	d.isOpen, d.results = false, nil
 	delete(s.open, u)
 	delete(s.dirty, d)

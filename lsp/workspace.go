@@ -48,12 +48,14 @@ func (w *workspace) projectOf(path string) string { return discover.ProjectDir(p
 func (s *server) projects(ctx context.Context) (all []*discover.Project, err error) {
 	folders, files := s.workspace.folders, s.snapshot(nil)
 	roots := slices.Clone(folders)
-	// With no workspace, an open file brings in its project, or else only itself: it may lie in the home directory.
-	for _, d := range s.byPath {
-		if settings := config.Find(filepath.Dir(d.Path)); len(folders) == 0 && settings != "" {
-			roots = append(roots, filepath.Dir(settings))
-		} else if _, err := os.Stat(d.Path); len(folders) == 0 && err == nil && d.runnable() {
-			roots = append(roots, d.Path)
+	if len(folders) == 0 {
+		// An open file then brings in its project, or else only itself: it may lie in the home directory.
+		for _, d := range s.byPath {
+			if settings := config.Find(filepath.Dir(d.Path)); settings != "" {
+				roots = append(roots, filepath.Dir(settings))
+			} else if _, err := os.Stat(d.Path); err == nil && d.runnable() {
+				roots = append(roots, d.Path)
+			}
 		}
 	}
 	slices.Sort(roots)

@@ -40,18 +40,12 @@ func eachNeovim(t *testing.T, test func(t *testing.T, nvim string)) {
 	}
 }
 
-// watchPlugin makes Go's test cache depend on the files that only the editor reads.
-func watchPlugin(t *testing.T) {
-	t.Helper()
-	if err := filepath.Walk(plugin, func(_ string, _ os.FileInfo, err error) error { return err }); err != nil {
-		t.Fatal(err)
-	}
-}
-
 // edit runs an editor in dir, with home for all of its own files, and fails if it does.
 func edit(t *testing.T, home, dir, editor string, args ...string) {
 	t.Helper()
-	watchPlugin(t)
+	if err := testenv.Watch("vim"); err != nil {
+		t.Fatal(err)
+	}
 	env := append(testenv.Env(t), "HOME="+home, "VIMINIT=", "NVIM_APPNAME=", "NVIM_LOG_FILE="+filepath.Join(home, "log"))
 	for _, kind := range []string{"CONFIG", "DATA", "STATE", "CACHE"} {
 		env = append(env, "XDG_"+kind+"_HOME="+filepath.Join(home, strings.ToLower(kind)))

@@ -2,7 +2,7 @@
 package vscode
 
 import (
-	"io/fs"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,7 +13,9 @@ import (
 
 func TestGrammar(t *testing.T) {
 	install(t)
-	watch("../testdata/grammar")
+	if err := testenv.Watch("testdata/grammar"); err != nil {
+		t.Fatal(err)
+	}
 	npm(t, nil, "run", "test:grammar")
 }
 
@@ -25,7 +27,10 @@ func TestEditor(t *testing.T) {
 	}
 	chromium := testenv.Need(t, "chromium")
 	install(t)
-	watch("../cmd", "../lsp", "../parser", "../runner", "../go.mod", "src", "README.md", "language-configuration.json", "snippets.json")
+	packaged := []string{"vscode/src", "vscode/README.md", "vscode/language-configuration.json", "vscode/snippets.json"}
+	if err := errors.Join(testenv.WatchSource(), testenv.Watch(packaged...)); err != nil {
+		t.Fatal(err)
+	}
 
 	vsix := filepath.Join(t.TempDir(), "shout.vsix")
 	npm(t, nil, "run", "package", "--", "--out", vsix)
@@ -34,7 +39,9 @@ func TestEditor(t *testing.T) {
 
 func install(t *testing.T) {
 	t.Helper()
-	watch("package.json", "package-lock.json", "scripts", "syntaxes", "test")
+	if err := testenv.Watch("vscode/package.json", "vscode/package-lock.json", "vscode/scripts", "vscode/syntaxes", "vscode/test"); err != nil {
+		t.Fatal(err)
+	}
 	if _, err := os.Stat("node_modules"); err != nil {
 		npm(t, nil, "ci")
 	}
@@ -47,15 +54,5 @@ func npm(t *testing.T, env []string, args ...string) {
 	cmd.Stderr = cmd.Stdout
 	if err := cmd.Run(); err != nil {
 		t.Fatalf("npm %v: %v", args, err)
-	}
-}
-
-// watch tells Go's test cache of files that only child processes read.
-func watch(paths ...string) {
-	for _, path := range paths {
-		_ = filepath.WalkDir(path, func(path string, _ fs.DirEntry, _ error) error {
-			_, err := os.Stat(path)
-			return err
-		})
 	}
 }

@@ -41,13 +41,23 @@ func Root() string {
 	return filepath.Dir(filepath.Dir(filepath.Dir(file)))
 }
 
-var build = sync.OnceValues(func() (string, error) {
-	// Go's test cache watches the files that a test looks at, and not those that a child process does.
-	for _, dir := range []string{"cmd", "lsp", "parser", "runner"} {
-		_ = filepath.WalkDir(filepath.Join(Root(), dir), func(path string, _ fs.DirEntry, _ error) error {
-			_, err := os.Stat(path)
+// Watch makes Go's test cache depend on files that only child processes read. Paths start at Root.
+func Watch(paths ...string) error {
+	for _, path := range paths {
+		// Walk stats every file, which is what the cache sees. WalkDir would not.
+		if err := filepath.Walk(filepath.Join(Root(), path), func(_ string, _ fs.FileInfo, err error) error { return err }); err != nil {
 			return err
-		})
+		}
+	}
+	return nil
+}
+
+// WatchSource makes Go's test cache depend on what the binary is built from.
+func WatchSource() error { return Watch("cmd", "lsp", "parser", "runner", "go.mod") }
+
+var build = sync.OnceValues(func() (string, error) {
+	if err := WatchSource(); err != nil {
+		return "", err
 	}
 	path := filepath.Join(binDir, "shout")
 	cmd := exec.Command("go", "build", "-o", path)

@@ -15,7 +15,7 @@ func (s *Set) Follow(changes []parser.Change) (changed bool) {
 	for _, change := range changes {
 		touched = append(touched, s.transfer(change)...)
 	}
-	// Only the first change's index is sure to hold, and the others leave the text as it is.
+	// Only the first change's line is sure to hold, and the others leave the text as it is.
 	if len(changes) > 0 && len(changes[0].Added)+len(changes[0].Removed) > 0 {
 		if above := s.file.CommandAt(s.file.IndexAt(changes[0].Line - 1)); above >= 0 {
 			touched = append(touched, s.byBlock[s.file.Block(above)])

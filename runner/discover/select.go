@@ -39,18 +39,20 @@ func WithSection(targets []Target, text string, files *source.Files) ([]Target, 
 		}
 		body, err := files.Read(t.Path)
 		for _, section := range parser.Parse(body.Body, parser.Options{}).Sections() {
-			if section.Commands > 0 && strings.Contains(section.Path, text) {
+			if section.Commands == 0 {
+				continue
+			}
+			if strings.Contains(section.Path, text) {
 				found = true
 				return false
 			}
-			names[section.Name] = section.Commands > 0 || names[section.Name]
+			names[section.Name] = true
 		}
 		return err == nil
 	})
 	if found {
 		return kept, nil
 	}
-	maps.DeleteFunc(names, func(_ string, hasCommands bool) bool { return !hasCommands })
 	return nil, fmt.Errorf("nothing to run: no section with a command has %q in its name%s", text, suggest.Hint(text, slices.Sorted(maps.Keys(names))))
 }
 

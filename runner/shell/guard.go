@@ -14,10 +14,10 @@ import (
 // which later teardowns need, and within "$(…)" it stops only the inner command.
 // So a teardown that names an unset variable runs in a subshell, and does not
 // start at all if it names it where "set -u" would not stop it.
-func (p posix) guard(flavor shellscan.Flavor, code, dir string, earlier []string) string {
+func (p posix) guard(code, dir string, earlier []string) string {
 	builtin := `\` + p.builtin
 	r := reads{functions: map[string]*syntax.Stmt{}, own: map[string]bool{}, language: syntax.LangBash}
-	if flavor == shellscan.Zsh {
+	if p.flavor == shellscan.Zsh {
 		r.language = syntax.LangZsh
 	}
 	for _, command := range earlier {

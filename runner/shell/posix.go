@@ -23,17 +23,17 @@ const (
 
 var (
 	// Under "command", a syntax error in eval does not end a POSIX shell, or bash in its POSIX mode.
-	sh = posix{builtin: "command", eval: "command eval", load: "command . %s", assigns: true, exec: `\command exec %s`}.
-		dialect("sh", shellscan.POSIX, posixBuiltins+" chdir")
+	sh = posix{flavor: shellscan.POSIX, builtin: "command", eval: "command eval", load: "command . %s", assigns: true, exec: `\command exec %s`}.
+		dialect("sh", posixBuiltins+" chdir")
 
 	// bash loads without ".", which would fire a RETURN trap. Its "builtin exec" undoes its own redirections.
 	bash = posix{
-		builtin: "builtin", eval: "builtin command eval", load: "__shout=$(<%s)", prepare: "builtin shopt -s expand_aliases;",
+		flavor: shellscan.Bash, builtin: "builtin", eval: "builtin command eval", load: "__shout=$(<%s)", prepare: "builtin shopt -s expand_aliases;",
 		exec: `if \builtin declare -F exec >/dev/null; then \command exec %[1]s; else \exec %[1]s; fi`,
-	}.dialect("bash", shellscan.Bash, sharedBuiltins+" bind caller compgen complete compopt help mapfile readarray shopt")
+	}.dialect("bash", sharedBuiltins+" bind caller compgen complete compopt help mapfile readarray shopt")
 
-	zsh = posix{builtin: "builtin", eval: "builtin eval", load: "__shout=$(<%s)", exec: `\builtin exec %s`}.
-		dialect("zsh", shellscan.Zsh, sharedBuiltins+` autoload bindkey bye chdir compadd comparguments compcall compctl compdescribe compfiles compgroups compquote compset comptags comptry
+	zsh = posix{flavor: shellscan.Zsh, builtin: "builtin", eval: "builtin eval", load: "__shout=$(<%s)", exec: `\builtin exec %s`}.
+		dialect("zsh", sharedBuiltins+` autoload bindkey bye chdir compadd comparguments compcall compctl compdescribe compfiles compgroups compquote compset comptags comptry
 		compvalues disable echotc echoti private zregexparse emulate end float foreach functions
 		getln integer limit log nocorrect noglob print pushln r rehash repeat sched setopt ttyctl unfunction unhash unlimit
 		unsetopt vared whence where which zcompile zformat zle zmodload zparseopts zstyle`)
@@ -41,6 +41,7 @@ var (
 
 // posix holds the few words by which sh, bash and zsh are driven differently.
 type posix struct {
+	flavor  shellscan.Flavor
 	builtin string // the word that reaches a builtin past a function
 	eval    string
 	prepare string
@@ -49,13 +50,13 @@ type posix struct {
 	exec    string // makes a redirection last
 }
 
-func (p posix) dialect(name string, flavor shellscan.Flavor, builtins string) *Dialect {
+func (p posix) dialect(name, builtins string) *Dialect {
 	driver := sync.OnceValue(func() string {
 		return strings.NewReplacer("BUILTIN", p.builtin, "PREPARE", p.prepare).Replace(oneLine(posixDriver))
 	})
 	return &Dialect{
-		Name: name, Flavor: flavor, Builtins: strings.Fields(builtins),
-		Builtin: p.builtin, Guard: func(code, dir string, earlier []string) string { return p.guard(flavor, code, dir, earlier) },
+		Name: name, Flavor: p.flavor, Builtins: strings.Fields(builtins),
+		Builtin: p.builtin, Guard: p.guard,
 		wrap: p.wrap, exit: `\` + p.builtin + " exit 0", movesOutput: true,
 		launch: func(script string, _ *sandbox.Env) []string {
 			return []string{"-c", strings.Replace(driver(), "LOAD", fmt.Sprintf(p.load, shellscan.Quote(script)), 1)}
@@ -85,7 +86,7 @@ func (p posix) wrap(t turn) string {
 	if t.status != 0 && !t.shape.Empty {
 		// "&&" keeps the old status from tripping "set -e" or an ERR trap again.
 		restore = fmt.Sprintf(`__shout() { %[1]s unset -f __shout; %[1]s return %[2]d; }; __shout && %[1]s :; `, builtin, t.status)
-		if strings.Contains(t.flags, "T") && p.prepare != "" {
+		if strings.Contains(t.flags, "T") && p.flavor == shellscan.Bash {
 			restore = fmt.Sprintf("(%[1]s exit %[2]d) && %[1]s :; ", builtin, t.status) // bash would run a RETURN trap for the function
 		}
 	}

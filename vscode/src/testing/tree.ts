@@ -54,7 +54,7 @@ export class Tree {
   refreshAll(): Promise<void> {
     return this.inTurn(async (client) => {
       try {
-        // With no folder the server would search around the open files, which nobody asked for.
+        // With no folder the server would list the projects of the open files, which nobody asked for.
         const found = vscode.workspace.workspaceFolders?.length ? await client.sendRequest(testsRequest, {}) : [];
         this.inWorkspace = new Set(found.map((file) => canonical(file.uri)));
         for (const file of found) this.put(file);
