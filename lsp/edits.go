@@ -60,7 +60,10 @@ func (s *server) addEdits(all *protocol.WorkspaceEdit, target editTarget, edits 
 func (s *server) applyEdits(ctx context.Context, d *document, label string, compute func() []parser.Edit) error {
 	const attempts = 5
 	// A second edit, as from a double click, must be worked out from the text that the first leaves.
-	for d.editing && ctx.Err() == nil {
+	for d.editing {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		s.pause(ctx)
 	}
 	d.editing = true

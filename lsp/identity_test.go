@@ -90,6 +90,24 @@ func TestADoubleClickWithoutVersions(t *testing.T) {
 	}
 }
 
+func TestACancelledAcceptLetsNoOtherJumpTheQueue(t *testing.T) {
+	e := start(t, nil, `{"workspace": {"applyEdit": true}}`)
+	e.open("a.shout", "$ echo a\nx\ny\n$ echo keep\nkeep\n")
+	e.passed("shout.run", "a.shout")
+	var third int
+	e.beforeEdit = func() {
+		second := e.begin("shout.accept", "a.shout")
+		e.Notify("$/cancelRequest", object{"id": second})
+		_ = e.Finish(second, nil)
+		third = e.begin("shout.accept", "a.shout")
+		e.settle()
+	}
+	_ = e.Finish(e.begin("shout.accept", "a.shout"), nil)
+	if _ = e.Finish(third, nil); e.buffers["a.shout"].text != "$ echo a\na\n$ echo keep\nkeep\n" {
+		t.Errorf("%q", e.buffers["a.shout"].text)
+	}
+}
+
 func TestNoEditAfterAChangeWasLost(t *testing.T) {
 	e := start(t, nil, modern)
 	e.open("a.shout", "$ echo a\nx\n")
