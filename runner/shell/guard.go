@@ -16,13 +16,15 @@ import (
 // start at all if it names it where "set -u" would not stop it.
 func (p posix) guard(code, dir string, earlier []string) string {
 	builtin := `\` + p.builtin
-	r := reads{functions: map[string]*syntax.Stmt{}, own: map[string]bool{}, language: syntax.LangBash}
+	r := reads{functions: map[string]*syntax.Stmt{}, walked: map[visit]bool{}, own: map[string]bool{}, language: syntax.LangBash}
 	if p.flavor == shellscan.Zsh {
 		r.language = syntax.LangZsh
 	}
 	for _, command := range earlier {
 		if strings.Contains(command, "(") || strings.Contains(command, "function") {
-			r.learn(command)
+			if file, err := r.parse(command); err == nil {
+				r.learn(file)
+			}
 		}
 	}
 	r.code(code, false)
@@ -42,21 +44,25 @@ func (p posix) guard(code, dir string, earlier []string) string {
 type reads struct {
 	language  syntax.LangVariant
 	functions map[string]*syntax.Stmt
+	// walked holds the calls that were followed, since a function may call itself.
+	walked map[visit]bool
 	// own holds those that the code has set, or has shown that it can do without.
 	own map[string]bool
 	// nested lists those of all that are read within a subshell.
 	all, nested []string
 }
 
+// visit is a function's body, called within a subshell or outside one.
+type visit struct {
+	body   *syntax.Stmt
+	nested bool
+}
+
 func (r *reads) parse(code string) (*syntax.File, error) {
 	return syntax.NewParser(syntax.Variant(r.language)).Parse(strings.NewReader(code), "")
 }
 
-func (r *reads) learn(code string) {
-	file, err := r.parse(code)
-	if err != nil {
-		return
-	}
+func (r *reads) learn(file *syntax.File) {
 	for node := range syntax.Preorder(file) {
 		if f, ok := node.(*syntax.FuncDecl); ok && f.Name != nil {
 			r.functions[f.Name.Value] = f.Body
@@ -78,6 +84,7 @@ func (r *reads) add(name string, nested bool) {
 
 func (r *reads) code(code string, nested bool) {
 	if file, err := r.parse(code); err == nil {
+		r.learn(file)
 		r.walk(file, nested)
 		return
 	}
@@ -137,8 +144,8 @@ func (r *reads) call(call *syntax.CallExpr, nested bool) {
 			r.own[arg.Lit()] = true
 		}
 	}
-	if body := r.functions[name]; body != nil {
-		delete(r.functions, name) // it may call itself
+	if body := r.functions[name]; body != nil && !r.walked[visit{body, nested}] {
+		r.walked[visit{body, nested}] = true
 		r.walk(body, nested)
 	}
 }
