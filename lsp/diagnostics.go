@@ -7,8 +7,8 @@ import (
 
 	"shout/lsp/results"
 	"shout/parser"
+	"shout/project/source"
 	"shout/runner/report"
-	"shout/runner/source"
 )
 
 // maxDiagnostics bounds what one keystroke can cost, for each of problems and failures.

@@ -10,11 +10,11 @@ import (
 
 	"shout/lsp/results"
 	"shout/parser"
-	"shout/runner/check"
-	"shout/runner/config"
-	"shout/runner/discover"
-	"shout/runner/plan"
-	"shout/runner/source"
+	"shout/project/check"
+	"shout/project/config"
+	"shout/project/discover"
+	"shout/project/plan"
+	"shout/project/source"
 )
 
 // document is a transcript, usually one that is open in the editor.

@@ -9,7 +9,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"shout/parser"
-	"shout/runner/source"
+	"shout/project/source"
 )
 
 // indexPaths rebuilds byPath. If a file is open under two names, each name keeps its own document.

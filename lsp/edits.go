@@ -13,8 +13,8 @@ import (
 
 	"shout/lsp/results"
 	"shout/parser"
+	"shout/project/source"
 	"shout/runner/event"
-	"shout/runner/source"
 )
 
 // editTarget is a file at one moment.

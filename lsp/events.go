@@ -7,11 +7,11 @@ import (
 	"go.lsp.dev/protocol"
 
 	"shout/lsp/results"
+	"shout/project/config"
+	"shout/project/discover"
+	"shout/project/plan"
 	"shout/runner"
-	"shout/runner/config"
-	"shout/runner/discover"
 	"shout/runner/event"
-	"shout/runner/plan"
 	"shout/runner/report"
 )
 

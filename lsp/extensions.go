@@ -11,10 +11,10 @@ import (
 
 	"shout/lsp/results"
 	"shout/parser"
+	"shout/project/plan"
+	"shout/project/source"
 	"shout/runner/event"
-	"shout/runner/plan"
 	"shout/runner/report"
-	"shout/runner/source"
 )
 
 // The messages beyond standard LSP. docs/editor.md describes them.

@@ -7,7 +7,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"shout/parser"
-	"shout/runner/source"
+	"shout/project/source"
 )
 
 // mapper converts between the parser's positions and the client's. Lines count

@@ -9,7 +9,7 @@ import (
 
 	"shout/lsp/language"
 	"shout/parser"
-	"shout/runner/discover"
+	"shout/project/discover"
 )
 
 func (s *server) Definition(_ context.Context, params *protocol.DefinitionParams) (protocol.DefinitionResult, error) {

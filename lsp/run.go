@@ -9,12 +9,12 @@ import (
 
 	"shout/lsp/results"
 	"shout/parser"
-	"shout/runner/config"
-	"shout/runner/discover"
+	"shout/project/config"
+	"shout/project/discover"
+	"shout/project/plan"
+	"shout/project/source"
 	"shout/runner/event"
-	"shout/runner/plan"
 	"shout/runner/report"
-	"shout/runner/source"
 )
 
 // run is one execution of one document, or of the whole workspace.

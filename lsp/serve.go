@@ -16,7 +16,7 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
-	"shout/runner/source"
+	"shout/project/source"
 )
 
 // ErrNoShutdown is returned when the client leaves without asking the server to shut down.

@@ -10,8 +10,8 @@ import (
 	"go.lsp.dev/uri"
 
 	"shout/lsp/language"
+	"shout/project/source"
 	"shout/runner/report"
-	"shout/runner/source"
 )
 
 // server is the state of one connection. One lock guards all of it.

@@ -9,8 +9,8 @@ import (
 	"go.lsp.dev/uri"
 
 	"shout/parser"
-	"shout/runner/config"
-	"shout/runner/source"
+	"shout/project/config"
+	"shout/project/source"
 )
 
 // wireDocument names a document. Its URI is kept as the client wrote it.

@@ -12,8 +12,8 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"shout/runner/config"
-	"shout/runner/discover"
+	"shout/project/config"
+	"shout/project/discover"
 )
 
 // scanPatience is how long an answer waits to learn whether its file is a setup file.

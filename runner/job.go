@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"shout/parser"
-	"shout/runner/discover"
+	"shout/project/discover"
+	"shout/project/plan"
 	"shout/runner/event"
-	"shout/runner/plan"
 	"shout/runner/sandbox"
 )
 

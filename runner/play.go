@@ -7,10 +7,10 @@ import (
 	"os"
 	"time"
 
+	"shout/expect"
 	"shout/parser"
+	"shout/project/plan"
 	"shout/runner/event"
-	"shout/runner/match"
-	"shout/runner/plan"
 	"shout/runner/shell"
 )
 
@@ -57,7 +57,7 @@ func (st *stage) skip(r *event.Result, reason string) {
 // runStep runs one command, and returns a result that is yet to be reported.
 func (st *stage) runStep(ctx context.Context, step *plan.Step, code string) *event.Result {
 	st.emit(&event.CommandStart{File: st.file, Row: st.row.Text, Step: step})
-	outcome := st.session().Run(ctx, code, st.plan.Timeout)
+	outcome := st.session().Run(ctx, shell.Request{Code: code, Timeout: st.plan.Timeout})
 	r := &event.Result{Verdict: event.Failed, Step: step, Output: outcome.Output, Duration: outcome.Duration}
 	switch {
 	case errors.Is(outcome.Err, context.Canceled):
@@ -71,7 +71,7 @@ func (st *stage) runStep(ctx context.Context, step *plan.Step, code string) *eve
 		if step.AnyOutput {
 			outcome.Output = ""
 		}
-		if r.Comparison = match.Compare(&step.Case, st.notation, outcome.Output, outcome.Status); r.Comparison.OK() {
+		if r.Comparison = expect.Compare(&step.Case, st.notation, outcome.Output, outcome.Status); r.Comparison.OK() {
 			r.Verdict = event.Passed
 		}
 	}
@@ -156,7 +156,7 @@ func (st *stage) tearDown(ctx context.Context, complete bool) {
 		}
 		code := step.Run
 		if !complete {
-			code = st.spec.Dialect.Guard(code, st.box.Dir, st.plan.Code())
+			code = shell.Guard(st.spec.Dialect, code, st.box.Dir, st.plan.Code())
 		}
 		r := st.runTeardown(ctx, step, code)
 		if r.Verdict == event.Passed {

@@ -4,12 +4,12 @@ import (
 	"context"
 	"slices"
 
+	"shout/expect"
+	"shout/expect/update"
 	"shout/parser"
+	"shout/project/plan"
+	"shout/project/source"
 	"shout/runner/event"
-	"shout/runner/match"
-	"shout/runner/plan"
-	"shout/runner/source"
-	"shout/runner/update"
 )
 
 // update rewrites the file from the held results, and turns the failures that it mends into updates.
@@ -33,7 +33,7 @@ func (j *job) update(ctx context.Context) {
 		if len(failures) == 0 {
 			continue
 		}
-		runs := make([]*match.Comparison, len(results))
+		runs := make([]*expect.Comparison, len(results))
 		for i, r := range results {
 			runs[i] = r.Comparison
 		}

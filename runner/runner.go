@@ -11,12 +11,12 @@ import (
 	"syscall"
 	"time"
 
-	"shout/runner/config"
-	"shout/runner/discover"
+	"shout/project/config"
+	"shout/project/discover"
+	"shout/project/source"
 	"shout/runner/event"
 	"shout/runner/sandbox"
 	"shout/runner/shell"
-	"shout/runner/source"
 )
 
 // lookahead is how many files get their directory and shell before their turn.

@@ -7,10 +7,12 @@ import (
 	"strconv"
 	"strings"
 
+	"shout/expect"
 	"shout/parser"
+	"shout/project/dialect"
+	"shout/project/environ"
+	"shout/project/plan"
 	"shout/runner/helpers"
-	"shout/runner/match"
-	"shout/runner/plan"
 	"shout/runner/sandbox"
 	"shout/runner/shell"
 )
@@ -22,7 +24,7 @@ type stage struct {
 	box      *sandbox.Box
 	spec     shell.Spec
 	kit      *helpers.Kit
-	notation match.Notation
+	notation expect.Notation
 	// sessions holds the first shell, then any that teardowns needed.
 	sessions []shell.Session
 	// err is why the row cannot play. missingShell is such an error too, unless a @require skips the file first.
@@ -58,7 +60,7 @@ func (j *job) newStage(row plan.Row) *stage {
 
 func (st *stage) furnish() (err error) {
 	port := strconv.Itoa(st.port.Number)
-	env := sandbox.Inherit(st.CleanEnv, st.box.Hidden)
+	env := environ.Inherit(st.CleanEnv, st.box.Hidden)
 	env.Set(st.box.Env...)
 	env.Set("PWD=" + st.box.Dir)
 	env.Set(st.plan.Env...)
@@ -108,7 +110,7 @@ func (st *stage) furnish() (err error) {
 }
 
 // findShell remembers what it finds: PATH is long, and seldom differs between files.
-func (s *suite) findShell(command shell.Command, path string) (string, error) {
+func (s *suite) findShell(command dialect.Command, path string) (string, error) {
 	key := command.Args[0] + ":" + path
 	if program, known := s.shells.Load(key); known {
 		return program.(string), nil

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"shout/parser"
-	"shout/runner/check"
+	"shout/project/check"
 	"shout/runner/report"
 )
 

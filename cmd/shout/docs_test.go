@@ -12,7 +12,7 @@ import (
 
 	"shout/internal/testenv"
 	"shout/parser"
-	"shout/runner/config"
+	"shout/project/config"
 )
 
 func pages() []string {

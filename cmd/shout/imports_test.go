@@ -12,7 +12,7 @@ import (
 )
 
 func TestImportsPointOneWay(t *testing.T) {
-	layers := []string{"parser", "runner", "lsp", "cmd"}
+	layers := []string{"parser", "expect", "project", "runner", "lsp", "cmd"}
 	// Only these packages may import what starts with each prefix.
 	owners := map[string][]string{
 		"go.lsp.dev/":            {"lsp"},

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"shout/runner/config"
+	"shout/project/config"
 )
 
 // addSearchFlags adds the settings that decide which files are found and how they are read.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"shout/runner/config"
-	"shout/runner/discover"
+	"shout/project/config"
+	"shout/project/discover"
 )
 
 func (c *testCall) targets(ctx context.Context, paths []string, sharded bool) ([]discover.Target, error) {

@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"shout/parser/suggest"
+	"shout/project/source"
 	"shout/runner"
 	"shout/runner/event"
 	"shout/runner/report"
-	"shout/runner/source"
 )
 
 // testCall is the options of "shout test".

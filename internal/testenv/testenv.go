@@ -53,7 +53,9 @@ func Watch(paths ...string) error {
 }
 
 // WatchSource makes Go's test cache depend on what the binary is built from.
-func WatchSource() error { return Watch("cmd", "lsp", "parser", "runner", "go.mod") }
+func WatchSource() error {
+	return Watch("cmd", "expect", "lsp", "parser", "project", "runner", "go.mod")
+}
 
 var build = sync.OnceValues(func() (string, error) {
 	if err := WatchSource(); err != nil {

@@ -10,11 +10,11 @@ import (
 
 	"shout/parser"
 	"shout/parser/shellscan"
-	"shout/runner/check"
-	"shout/runner/config"
+	"shout/project/check"
+	"shout/project/config"
+	"shout/project/dialect"
+	"shout/project/environ"
 	"shout/runner/helpers"
-	"shout/runner/sandbox"
-	"shout/runner/shell"
 )
 
 // ItemKind says what a completion is.
@@ -99,7 +99,7 @@ func (s spot) directives() []Item {
 
 func shells() []Item {
 	var items []Item
-	for _, name := range shell.Names() {
+	for _, name := range dialect.Names() {
 		items = append(items, Item{Label: name, Kind: ProgramItem, Detail: "shell"})
 	}
 	return items
@@ -114,7 +114,7 @@ func (s spot) variableItems(only []string) []Item {
 			seen[v.name], items = true, append(items, Item{Label: v.name, Kind: VariableItem, Doc: s.describeVariable(v)})
 		}
 	}
-	for _, inherited := range sandbox.Inherit(s.Settings.CleanEnv, nil) {
+	for _, inherited := range environ.Inherit(s.Settings.CleanEnv, nil) {
 		if name, _, _ := strings.Cut(inherited, "="); only == nil && !seen[name] && shellscan.IsName(name) {
 			items = append(items, Item{Label: name, Kind: VariableItem, Detail: "inherited"})
 		}

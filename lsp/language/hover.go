@@ -8,12 +8,12 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"shout/expect"
 	"shout/lsp/results"
 	"shout/parser"
-	"shout/runner/check"
+	"shout/project/check"
+	"shout/project/plan"
 	"shout/runner/helpers"
-	"shout/runner/match"
-	"shout/runner/plan"
 	"shout/runner/report"
 )
 
@@ -116,12 +116,12 @@ func (s spot) describeWildcard(text Text, last *results.Set, nth int) Text {
 		if want < op.Want || want >= op.WantEnd {
 			continue
 		}
-		if op.Kind == match.Absorb && op.Got == op.GotEnd {
+		if op.Kind == expect.Absorb && op.Got == op.GotEnd {
 			return text.say(intro + " no lines.")
-		} else if op.Kind == match.Absorb {
+		} else if op.Kind == expect.Absorb {
 			return text.say(intro+" "+report.Plural(op.GotEnd-op.Got, "line")+":").code("text", a.Got.Join(op.Got, op.GotEnd))
 		}
-		if t, ok := run.Notation.(*match.Transcript); ok && op.Kind == match.Keep {
+		if t, ok := run.Notation.(*expect.Transcript); ok && op.Kind == expect.Keep {
 			if matched := t.Wildcards(s.line, a.Got.At(op.Got+want-op.Want)); nth < len(matched) && matched[nth] != "" {
 				return text.say(intro+":").code("text", matched[nth])
 			}

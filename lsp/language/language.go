@@ -9,7 +9,7 @@ import (
 
 	"shout/parser"
 	"shout/parser/shellscan"
-	"shout/runner/check"
+	"shout/project/check"
 )
 
 // spot is a position and what the file has there.

@@ -9,10 +9,10 @@ import (
 
 	"shout/parser"
 	"shout/parser/shellscan"
-	"shout/runner/check"
-	"shout/runner/discover"
-	"shout/runner/plan"
-	"shout/runner/source"
+	"shout/project/check"
+	"shout/project/discover"
+	"shout/project/plan"
+	"shout/project/source"
 )
 
 // Definition returns where the macro, mock, variable or setup file at a position is defined.

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"shout/parser"
-	"shout/runner/check"
+	"shout/project/check"
 )
 
 // TokenKind is an index into TokenTypes.

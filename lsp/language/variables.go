@@ -10,7 +10,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"shout/parser"
-	"shout/runner/check"
+	"shout/project/check"
 )
 
 // lookBack is how many blocks above a position are searched for assignments,

@@ -5,12 +5,12 @@ import (
 	"path/filepath"
 	"strings"
 
+	"shout/expect"
+	"shout/expect/update"
 	"shout/parser"
+	"shout/project/plan"
 	"shout/runner/event"
-	"shout/runner/match"
-	"shout/runner/plan"
 	"shout/runner/report"
-	"shout/runner/update"
 )
 
 // The codes of notes.
@@ -31,7 +31,7 @@ type Note struct {
 	Related *parser.Location
 
 	ranAt      int
-	comparison *match.Comparison
+	comparison *expect.Comparison
 }
 
 // Message returns the note's whole text.

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
+	"shout/expect"
+	"shout/expect/update"
 	"shout/parser"
 	"shout/runner/event"
-	"shout/runner/match"
-	"shout/runner/update"
 )
 
 // Set is the results of one run of one file.
@@ -48,7 +48,7 @@ type Entry struct {
 	// Failures counts the rows in which the command failed.
 	Failures int
 	// Runs has a comparison for each row, if they may be needed again.
-	Runs  []*match.Comparison
+	Runs  []*expect.Comparison
 	Notes []Note
 
 	ranAt    int
@@ -189,9 +189,9 @@ func (s *Set) ByID(id int) *Entry { return s.ranAt(id) }
 // Edits returns the edits that make an entry's expectation, as it stands now, fit its output.
 func (s *Set) Edits(e *Entry) ([]parser.Edit, error) {
 	now := s.caseOf(e)
-	runs := make([]*match.Comparison, len(e.Runs))
+	runs := make([]*expect.Comparison, len(e.Runs))
 	for i, run := range e.Runs {
-		runs[i] = match.Compare(&now, run.Notation, run.Output, run.Status)
+		runs[i] = expect.Compare(&now, run.Notation, run.Output, run.Status)
 	}
 	return update.Edits(runs, s.rows)
 }

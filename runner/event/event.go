@@ -5,9 +5,9 @@ package event
 import (
 	"time"
 
+	"shout/expect"
 	"shout/parser"
-	"shout/runner/match"
-	"shout/runner/plan"
+	"shout/project/plan"
 )
 
 // Event is one of the types in this package. Those of one file come in order,
@@ -79,7 +79,7 @@ type Result struct {
 	Output   string
 	Duration time.Duration
 	// Comparison is set if the command ran to an exit status.
-	Comparison *match.Comparison
+	Comparison *expect.Comparison
 }
 
 // Warning is trouble that changes no verdict. Any of File, Step and Output may be empty.

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"shout/parser/shellscan"
+	"shout/project/dialect"
 	"shout/runner/shell"
 )
 
@@ -58,7 +59,7 @@ type Kit struct {
 	// Prelude and BeforeEach are for the shell's Spec.
 	Prelude, BeforeEach string
 
-	dialect *shell.Dialect
+	dialect *dialect.Dialect
 }
 
 // installer writes the shell's part of a kit, for one flavor of shell.

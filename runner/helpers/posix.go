@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"shout/parser/shellscan"
+	"shout/project/dialect"
 	"shout/runner/shell"
 )
 
@@ -16,7 +17,7 @@ type posix struct {
 
 func (p posix) functions(k *Kit, binary string) string {
 	// By its full path, since the test may mock it or empty PATH.
-	sleep := cmp.Or(shell.LookPath("sleep", "/usr/bin:/bin:"+os.Getenv("PATH")), "sleep")
+	sleep := cmp.Or(dialect.LookPath("sleep", "/usr/bin:/bin:"+os.Getenv("PATH")), "sleep")
 	pairs := []string{
 		"{{builtin}}", k.dialect.Builtin, "{{dir}}", shellscan.Quote(k.Dir), "{{sleep}}", shellscan.Quote(sleep),
 		"{{dir quoted}}", shellscan.Quote(shellscan.Quote(k.Dir)),

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"shout/expect"
 	"shout/parser"
+	"shout/project/plan"
 	"shout/runner/event"
-	"shout/runner/match"
-	"shout/runner/plan"
 )
 
 const (
@@ -97,7 +97,7 @@ func Problem(name string, p parser.Problem) string {
 	return Visible(fmt.Sprintf("%s:%d:%d: %s: %s", name, p.Range.Start.Line+1, p.Range.Start.Col+1, p.Severity, p.Message))
 }
 
-func statuses(c *match.Comparison) string {
+func statuses(c *expect.Comparison) string {
 	if c.Case.Status == parser.AnyFailure {
 		return fmt.Sprintf("expected any status but 0, 126 and 127, got %d", c.Status)
 	}
@@ -105,13 +105,13 @@ func statuses(c *match.Comparison) string {
 }
 
 // firstDifference returns the first op that differs, if the output does.
-func firstDifference(c *match.Comparison) (match.Op, bool) {
+func firstDifference(c *expect.Comparison) (expect.Op, bool) {
 	if c != nil && !c.OutputOK {
-		if i := slices.IndexFunc(c.Alignment().Ops, match.Op.Differs); i >= 0 {
+		if i := slices.IndexFunc(c.Alignment().Ops, expect.Op.Differs); i >= 0 {
 			return c.Alignment().Ops[i], true
 		}
 	}
-	return match.Op{}, false
+	return expect.Op{}, false
 }
 
 // Headline says in one line what was expected of a result and what came.
@@ -127,7 +127,7 @@ func Headline(r *event.Result) string {
 	if op, ok := firstDifference(c); ok {
 		d := differ{Comparison: c, Alignment: c.Alignment()}
 		// The two lines at the place where the sides part, whichever way they part.
-		want, got := d.pair(match.Op{Want: op.Want, WantEnd: len(d.Want), Got: op.Got, GotEnd: d.Got.Len()}, 0)
+		want, got := d.pair(expect.Op{Want: op.Want, WantEnd: len(d.Want), Got: op.Got, GotEnd: d.Got.Len()}, 0)
 		want, got = quoteOrEnd(want, op.Want, len(d.Want)), quoteOrEnd(got, op.Got, d.Got.Len())
 		parts = append(parts, "expected "+want+", got "+got)
 	}
@@ -149,7 +149,7 @@ func quoteOrEnd(line string, index, count int) string {
 
 // FailureLine returns the first line of a case that differs from what happened, or else the command's.
 // c is the comparison made with that case, wherever its lines stood then, and may be nil.
-func FailureLine(now *parser.Case, c *match.Comparison) int {
+func FailureLine(now *parser.Case, c *expect.Comparison) int {
 	op, differs := firstDifference(c)
 	if !differs && c != nil && !c.StatusOK && now.StatusLine >= 0 {
 		return now.StatusLine

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"shout/runner/match"
+	"shout/expect"
 )
 
 // How much of a diff is shown.
@@ -51,12 +51,12 @@ func Text(prefix string, lines []Line) string {
 
 // differ renders an alignment. Actual lines are shown as an update would write them.
 type differ struct {
-	*match.Comparison
-	*match.Alignment
+	*expect.Comparison
+	*expect.Alignment
 	lines []Line
 }
 
-func diff(c *match.Comparison) []Line {
+func diff(c *expect.Comparison) []Line {
 	d := differ{Comparison: c, Alignment: c.Alignment()}
 	shown := 0 // expected lines dealt with
 	for ops := d.Ops; len(ops) > 0; {
@@ -79,7 +79,7 @@ func diff(c *match.Comparison) []Line {
 	return d.lines
 }
 
-func countDiffering(ops []match.Op) int {
+func countDiffering(ops []expect.Op) int {
 	n := 0
 	for _, op := range ops {
 		if op.Differs() {
@@ -112,7 +112,7 @@ func (d *differ) context(from, to int, changeBefore, changeAfter bool) {
 }
 
 // change shows neighbouring differences: all that was expected, then all that came.
-func (d *differ) change(ops []match.Op) {
+func (d *differ) change(ops []expect.Op) {
 	var removed, added []Line
 	for _, op := range ops {
 		for i := 0; op.Want+i < op.WantEnd && len(removed) < maxPerSide; i++ {
@@ -136,7 +136,7 @@ func (d *differ) side(lines []Line, total int, noun string) {
 }
 
 // pair returns the i-th expected and actual lines of an op, for display. One may be absent.
-func (d *differ) pair(op match.Op, i int) (want, got string) {
+func (d *differ) pair(op expect.Op, i int) (want, got string) {
 	if op.Want+i < op.WantEnd {
 		want = d.Want[op.Want+i].Text
 	}

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"shout/parser"
+	"shout/project/plan"
+	"shout/project/source"
 	"shout/runner/event"
-	"shout/runner/plan"
-	"shout/runner/source"
 )
 
 // maxJSONOutput is the most bytes of a command's output that an event carries.

@@ -9,8 +9,8 @@ import (
 	"github.com/fatih/color"
 	"golang.org/x/text/width"
 
+	"shout/project/source"
 	"shout/runner/event"
-	"shout/runner/source"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"shout/project/source"
 	"shout/runner/event"
-	"shout/runner/source"
 )
 
 // Reporter writes a report as events arrive.

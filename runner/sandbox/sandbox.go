@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"sync"
 
-	"shout/runner/source"
+	"shout/project/source"
 )
 
 // Box is where one file runs.

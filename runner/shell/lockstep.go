@@ -70,7 +70,7 @@ func (s *lockstep) start() error {
 		return err
 	}
 	spec := s.Spec
-	args := s.Dialect.launch(s.scriptPath(), &spec.Env)
+	args := drivers[s.Dialect].launch(s.scriptPath(), &spec.Env)
 	out := uintptr(s.pipe.w)
 	s.process, err = startProcess(spec, args, []uintptr{uintptr(null), out, out, closed, closed, closed, closed, closed, closed, uintptr(theirs)})
 	if err == nil {
@@ -81,14 +81,15 @@ func (s *lockstep) start() error {
 
 func (s *lockstep) Alive() bool { return !s.stopped && !s.hasExited() }
 
-func (s *lockstep) Run(ctx context.Context, code string, timeout time.Duration) Outcome {
+func (s *lockstep) Run(ctx context.Context, request Request) Outcome {
+	code := request.Code
 	defer context.AfterFunc(ctx, s.ring)()
 	if err := s.becomeReady(ctx); err != nil {
 		return s.stop(err)
 	}
-	clock := startTimer(timeout)
+	clock := startTimer(request.Timeout)
 	t := turn{code: code, before: s.BeforeEach, shape: shellscan.Inspect(s.Dialect.Flavor, code), status: s.lastStatus, flags: s.flags}
-	if s.pipeShared && s.Dialect.movesOutput {
+	if s.pipeShared && drivers[s.Dialect].movesOutput {
 		pipe, err := s.newPipe()
 		if err != nil {
 			return s.stop(err)
@@ -126,7 +127,7 @@ func (s *lockstep) becomeReady(ctx context.Context) error {
 	if s.background.add(first.Output); s.Prelude == "" {
 		return nil
 	}
-	prelude := s.Run(ctx, s.Prelude, startupLimit)
+	prelude := s.Run(ctx, Request{Code: s.Prelude, Timeout: startupLimit})
 	if prelude.Err == nil && prelude.Status != 0 {
 		return fmt.Errorf("the shell %s could not load shout's helpers: %.200s", s.Args[0], prelude.Output)
 	}
@@ -140,7 +141,7 @@ func (s *lockstep) send(ctx context.Context, t turn) error {
 	if s.hasExited() {
 		return fmt.Errorf("the shell ended with status %d before this command", s.status)
 	}
-	err := s.write(s.Dialect.wrap(t))
+	err := s.write(drivers[s.Dialect].wrap(t))
 	if err == nil {
 		_, err = unix.Write(s.control, []byte{'\n'})
 	}
@@ -233,7 +234,7 @@ func (s *lockstep) drain() {
 
 func (s *lockstep) Close() Remains {
 	// Asked to exit, the shell runs its EXIT trap, which TERM would skip.
-	if s.ready && !s.stopped && s.send(context.Background(), turn{code: s.Dialect.exit, shape: shellscan.Shape{Open: true}}) == nil {
+	if s.ready && !s.stopped && s.send(context.Background(), turn{code: drivers[s.Dialect].exit, shape: shellscan.Shape{Open: true}}) == nil {
 		s.background.add(s.await(context.Background(), startTimer(exitGrace)).Output)
 	}
 	if s.hasExited() && s.stopped && !s.everShared {

@@ -7,36 +7,23 @@ import (
 	"sync"
 
 	"shout/parser/shellscan"
-	"shout/runner/sandbox"
+	"shout/project/environ"
 )
 
 //go:embed driver.sh
 var posixDriver string
 
-const (
-	posixBuiltins = `. : [ alias bg break case cd command continue do done echo elif else esac eval exec exit export false
-		fc fg fi for getopts hash if jobs kill local printf pwd read readonly return set shift test then times trap true
-		type ulimit umask unalias unset until wait while { } !`
-	sharedBuiltins = posixBuiltins + ` [[ builtin coproc declare dirs disown enable function history let logout popd pushd
-		select source suspend time typeset`
-)
-
 var (
 	// Under "command", a syntax error in eval does not end a POSIX shell, or bash in its POSIX mode.
-	sh = posix{flavor: shellscan.POSIX, builtin: "command", eval: "command eval", load: "command . %s", assigns: true, exec: `\command exec %s`}.
-		dialect("sh", posixBuiltins+" chdir")
+	sh = posix{flavor: shellscan.POSIX, builtin: "command", eval: "command eval", load: "command . %s", assigns: true, exec: `\command exec %s`}.driver()
 
 	// bash loads without ".", which would fire a RETURN trap. Its "builtin exec" undoes its own redirections.
 	bash = posix{
 		flavor: shellscan.Bash, builtin: "builtin", eval: "builtin command eval", load: "__shout=$(<%s)", prepare: "builtin shopt -s expand_aliases;",
 		exec: `if \builtin declare -F exec >/dev/null; then \command exec %[1]s; else \exec %[1]s; fi`,
-	}.dialect("bash", sharedBuiltins+" bind caller compgen complete compopt help mapfile readarray shopt")
+	}.driver()
 
-	zsh = posix{flavor: shellscan.Zsh, builtin: "builtin", eval: "builtin eval", load: "__shout=$(<%s)", exec: `\builtin exec %s`}.
-		dialect("zsh", sharedBuiltins+` autoload bindkey bye chdir compadd comparguments compcall compctl compdescribe compfiles compgroups compquote compset comptags comptry
-		compvalues disable echotc echoti private zregexparse emulate end float foreach functions
-		getln integer limit log nocorrect noglob print pushln r rehash repeat sched setopt ttyctl unfunction unhash unlimit
-		unsetopt vared whence where which zcompile zformat zle zmodload zparseopts zstyle`)
+	zsh = posix{flavor: shellscan.Zsh, builtin: "builtin", eval: "builtin eval", load: "__shout=$(<%s)", exec: `\builtin exec %s`}.driver()
 )
 
 // posix holds the few words by which sh, bash and zsh are driven differently.
@@ -50,16 +37,15 @@ type posix struct {
 	exec    string // makes a redirection last
 }
 
-func (p posix) dialect(name, builtins string) *Dialect {
-	driver := sync.OnceValue(func() string {
+func (p posix) driver() *driver {
+	loop := sync.OnceValue(func() string {
 		return strings.NewReplacer("BUILTIN", p.builtin, "PREPARE", p.prepare).Replace(oneLine(posixDriver))
 	})
-	return &Dialect{
-		Name: name, Flavor: p.flavor, Builtins: strings.Fields(builtins),
-		Builtin: p.builtin, Guard: p.guard,
-		wrap: p.wrap, exit: `\` + p.builtin + " exit 0", movesOutput: true,
-		launch: func(script string, _ *sandbox.Env) []string {
-			return []string{"-c", strings.Replace(driver(), "LOAD", fmt.Sprintf(p.load, shellscan.Quote(script)), 1)}
+	return &driver{
+		guard: p.guard,
+		wrap:  p.wrap, exit: `\` + p.builtin + " exit 0", movesOutput: true,
+		launch: func(script string, _ *environ.Env) []string {
+			return []string{"-c", strings.Replace(loop(), "LOAD", fmt.Sprintf(p.load, shellscan.Quote(script)), 1)}
 		},
 	}
 }

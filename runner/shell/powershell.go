@@ -7,16 +7,15 @@ import (
 	"slices"
 	"strings"
 
-	"shout/parser/shellscan"
-	"shout/runner/sandbox"
+	"shout/project/environ"
 )
 
 //go:embed driver.ps1
 var powerShellDriver string
 
-var powerShell = &Dialect{
-	Name: "pwsh", Flavor: shellscan.PowerShell, Guard: guardPowerShell, exit: "exit 0",
-	launch: func(script string, env *sandbox.Env) []string {
+var powerShell = &driver{
+	guard: guardPowerShell, exit: "exit 0",
+	launch: func(script string, env *environ.Env) []string {
 		*env = slices.Clone(*env)
 		env.Set("TERM=dumb", "NO_COLOR=1", "POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off")
 		// Without these two, a killed PowerShell leaves its pipes in the temporary directory.

@@ -8,7 +8,8 @@ import (
 	"iter"
 	"time"
 
-	"shout/runner/sandbox"
+	"shout/project/dialect"
+	"shout/project/environ"
 )
 
 // MaxOutput is the most that one command may print.
@@ -16,11 +17,11 @@ const MaxOutput = 64 << 20
 
 // Spec says how to start a shell.
 type Spec struct {
-	Command
+	dialect.Command
 	// Program is the path of the executable that Args[0] names.
 	Program string
 	Dir     string
-	Env     sandbox.Env
+	Env     environ.Env
 	Pool    *Pool
 	// Prelude is code to run, unseen, before the first command, and BeforeEach before every one.
 	Prelude, BeforeEach string
@@ -33,13 +34,20 @@ type Starter func(Spec) (Session, error)
 
 // Session is one running shell. Its methods are for one goroutine.
 type Session interface {
-	// Run runs code and waits for it. A timeout of 0 is none. Whatever cuts a
-	// command short also ends the shell and its processes.
-	Run(ctx context.Context, code string, timeout time.Duration) Outcome
+	// Run runs a command and waits for it. Whatever cuts a command short also
+	// ends the shell and its processes.
+	Run(ctx context.Context, request Request) Outcome
 	// Alive reports whether the shell can take another command.
 	Alive() bool
 	// Close ends the shell and every process that it started.
 	Close() Remains
+}
+
+// Request is one command for a session.
+type Request struct {
+	Code string
+	// Timeout is how long the command may take. 0 is no limit.
+	Timeout time.Duration
 }
 
 // Remains is what a closed session leaves to report.
@@ -48,6 +56,8 @@ type Remains struct {
 	Background string
 	// Status is the shell's own exit status.
 	Status int
+	// Skip, if set, is why the session's commands are not to be judged after all.
+	Skip string
 }
 
 // Outcome is what became of a command.

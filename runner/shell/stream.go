@@ -15,6 +15,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// skipStatus is the status with which a cram file asks to be skipped.
+const skipStatus = 80
+
 // stream is a session driven exactly as cram drives one: the whole script goes
 // down standard input, with a line that echoes a marker before each command.
 // Existing cram files depend on what follows from that, such as the line
@@ -90,13 +93,13 @@ func (s *stream) Alive() bool {
 	return !s.stopped && s.next >= s.reached
 }
 
-func (s *stream) Run(ctx context.Context, _ string, timeout time.Duration) Outcome {
+func (s *stream) Run(ctx context.Context, request Request) Outcome {
 	defer context.AfterFunc(ctx, s.ring)()
 	if s.next == 0 {
 		go s.feed()
 	}
 	s.next++
-	clock := startTimer(timeout)
+	clock := startTimer(request.Timeout)
 	var (
 		outcome Outcome
 		text    []byte
@@ -166,5 +169,9 @@ func (s *stream) Close() Remains {
 	_ = s.input.Close() // also stops feed
 	s.endAll(func() {})
 	closeAll(s.pipe)
-	return Remains{Status: s.release()}
+	remains := Remains{Status: s.release()}
+	if remains.Status == skipStatus {
+		remains.Skip = fmt.Sprintf("the shell exited with status %d", skipStatus)
+	}
+	return remains
 }

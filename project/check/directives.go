@@ -1,0 +1,159 @@
+package check
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"shout/parser"
+	"shout/parser/shellscan"
+	"shout/parser/suggest"
+	"shout/project/dialect"
+	"shout/project/plan"
+)
+
+func (c *Checker) checkDirective(d parser.Directive) []suspect {
+	var found []suspect
+	switch d.Name {
+	case "env":
+		found = checkEnv(d)
+	case "def":
+		found = []suspect{{
+			Problem: parser.Problem{
+				Range: d.KeyRange, Severity: parser.Hint, Code: "unused-macro", Message: "no command uses the macro " + d.Key,
+				Fix: removal("Remove the macro", d),
+			},
+			excused: func(*parser.Block) bool { return c.File.Syntax == parser.Setup || c.usesMacro(d.Key) },
+		}}
+	}
+	if d.HoldsShell() {
+		found = append(found, c.checkDirectiveCode(d)...)
+	}
+	return found
+}
+
+func removal(title string, d parser.Directive) *parser.Fix {
+	return parser.Replace(title, parser.Range{End: parser.Pos{Line: d.ValueRange().End.Line + 1}}, "")
+}
+
+func checkEnv(d parser.Directive) []suspect {
+	hint := func(r parser.Range, code, message string, fix *parser.Fix) []suspect {
+		return []suspect{{Problem: parser.Problem{Range: r, Severity: parser.Hint, Code: code, Message: message, Fix: fix}}}
+	}
+	value, r := d.Value, d.ValueRange()
+	if n := len(value); n >= 2 && (value[0] == '"' || value[0] == '\'') && strings.IndexByte(value[1:], value[0]) == n-2 {
+		return hint(r, "env-quotes", "the value is literal, so these quotes are part of it", parser.Replace("Remove the quotes", r, value[1:n-1]))
+	}
+	for at := range len(value) {
+		rest, _ := strings.CutPrefix(value[at+1:], "{")
+		if n := shellscan.NameLength(rest); value[at] == '$' && n > 0 {
+			end := len(value) - len(strings.TrimPrefix(rest[n:], "}"))
+			message := fmt.Sprintf("the value is literal, so %s is not expanded; export the variable in a setup file if it should be", value[at:end])
+			return hint(parser.Span(0, r.Start.Col+at, r.Start.Col+end), "env-expansion", message, nil)
+		}
+	}
+	return nil
+}
+
+func (c *Checker) usesMacro(name string) bool {
+	if c.firstWords[name] > 0 {
+		return true
+	}
+	for _, d := range c.Header.Definitions {
+		if start, end := shellscan.FirstWord(d.Value); d.Key == "" && d.HoldsShell() && d.Value[start:end] == name {
+			return true
+		}
+	}
+	return slices.ContainsFunc(c.Header.Setups, func(setup plan.Setup) bool {
+		for i := 0; setup.File != nil && i < setup.File.Len(); i++ {
+			if b := setup.File.Block(i); b.Kind == parser.Command && firstWord(b) == name {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// duplicates finds the directives of this file that repeat one above them.
+func (c *Checker) duplicates() []parser.Problem {
+	var problems []parser.Problem
+	earlier := map[string]plan.Definition{}
+	for _, d := range plan.Directives(c.Path, c.File, -1) {
+		identity, effect := "@"+d.Name+" "+d.Key, "this one wins"
+		switch d.Name {
+		case "teardown", "require":
+			continue
+		case "setup", "each":
+			identity, effect = identity+d.Value, "it runs twice"
+		}
+		if first, seen := earlier[identity]; seen {
+			message := fmt.Sprintf("%s is also on line %d; %s", strings.TrimSpace(identity), first.Line+1, effect)
+			p, removed := d.Problem(parser.Warning, "duplicate", message), first.Problem(parser.Warning, "", "")
+			p.Related = &parser.Location{Path: c.Path, Range: removed.Range}
+			removed.Fix = removal(fmt.Sprintf("Remove line %d", first.Line+1), first.Directive)
+			p.Fix = removed.Shift(first.Line).Fix
+			problems = append(problems, p)
+		}
+		earlier[identity] = d
+	}
+	return problems
+}
+
+func (c *Checker) missingShell() []parser.Problem {
+	_, err := c.Header.Shell.Find(c.SearchPath() + ":" + os.Getenv("PATH"))
+	if _, mayBeSkipped := c.Header.Last("require", ""); err == nil || mayBeSkipped {
+		return nil
+	}
+	d, ok := c.Header.Last("shell", "")
+	if !ok && c.File.Syntax == parser.Setup {
+		return nil // the transcript that chose the shell gets the error
+	} else if !ok {
+		return []parser.Problem{{Range: parser.Span(0, 0, len(c.File.Line(0))), Code: "missing-shell", Message: err.Error()}}
+	}
+	p := c.Header.Blame(d, "missing-shell", err.Error())
+	if nearest, likely := suggest.Nearest(d.Value, dialect.Names()); likely && nearest != d.Value && d.Via < 0 {
+		p.Fix = parser.Replace("Change to "+nearest, p.Range, nearest)
+	}
+	return []parser.Problem{p}
+}
+
+// unfinishedSetups finds the setup files that end in the middle of a command.
+func (c *Checker) unfinishedSetups() []parser.Problem {
+	var problems []parser.Problem
+	for _, setup := range c.Header.Setups {
+		if setup.File == nil || setup.File.Len() == 0 {
+			continue
+		}
+		last := setup.File.Block(setup.File.Len() - 1)
+		if last.Kind == parser.Command && len(last.Problems) == 0 && shellscan.Inspect(setup.File.Flavor, last.Code()).Open {
+			line := setup.File.LineOf(last)
+			p := setup.From.Problem(parser.Warning, "shell-syntax", fmt.Sprintf("%s:%d: the command is not finished", setup.From.Value, line+1))
+			p.Related = &parser.Location{Path: setup.Path, Range: parser.Span(line, 0, 0)}
+			problems = append(problems, p)
+		}
+	}
+	return problems
+}
+
+// useBash is the fix for a bashism.
+func (c *Checker) useBash() *parser.Fix {
+	const title = "Use @shell bash"
+	if d, ok := c.Header.Last("shell", ""); ok && d.Via < 0 {
+		start := d.ValueRange().Shift(d.Line).Start
+		_, end := shellscan.FirstWord(d.Value)
+		return parser.Replace(title, parser.Span(start.Line, start.Col, start.Col+end), "bash")
+	}
+	if c.File.Syntax == parser.Cram {
+		return nil
+	}
+	newline := "\n"
+	if strings.Contains(c.File.Block(0).Source, "\r\n") {
+		newline = "\r\n"
+	}
+	line := 0
+	if strings.HasPrefix(c.File.Line(0), "#!") {
+		line = 1
+	}
+	return parser.Replace(title, parser.Span(line, 0, 0), "@shell bash"+newline)
+}

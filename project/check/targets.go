@@ -1,0 +1,47 @@
+package check
+
+import (
+	"iter"
+	"math"
+
+	"shout/parser"
+	"shout/project/config"
+	"shout/project/discover"
+	"shout/project/plan"
+	"shout/project/source"
+)
+
+// Targets checks files on disk, and yields each problem with its file.
+func Targets(targets []discover.Target, settings *config.Settings) iter.Seq2[discover.Target, parser.Problem] {
+	return func(yield func(discover.Target, parser.Problem) bool) {
+		files := &source.Files{}
+		// A setup file that is named alone is still one to the transcripts beside it.
+		setups := discover.Setups(discover.WithNeighbours(targets), files)
+		for _, target := range targets {
+			context := Context{Path: target.Path, Files: files, Settings: settings}
+			if uses, ok := setups[source.Real(target.Path)]; ok {
+				context.UsedBy = &uses
+			}
+			for _, p := range checkTarget(target, context) {
+				if !yield(target, p) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func checkTarget(target discover.Target, context Context) []parser.Problem {
+	if target.Err != nil {
+		return []parser.Problem{plan.Unreadable(target.Err)}
+	}
+	if target.Kind == plan.Script && context.UsedBy == nil {
+		_, problems := target.Kind.Read(target.Path, context.Files, context.Settings)
+		return problems
+	}
+	text, err := source.Read(target.Path)
+	if err != nil {
+		return []parser.Problem{plan.Unreadable(err)}
+	}
+	return New(context, text.Body).Problems(math.MaxInt)
+}

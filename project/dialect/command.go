@@ -1,0 +1,79 @@
+package dialect
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"shout/parser/shellscan"
+	"shout/parser/suggest"
+)
+
+// Command is a shell as a user names it.
+type Command struct {
+	Args    []string
+	Dialect *Dialect
+}
+
+// ParseCommand reads a shell and its arguments. A relative path is taken from dir.
+func ParseCommand(line, dir string) (Command, error) {
+	args, err := shellscan.Fields(line)
+	if err != nil {
+		return Command{}, err
+	}
+	if len(args) == 0 || args[0] == "" {
+		return Command{}, errors.New("a shell is missing")
+	}
+	if strings.Contains(args[0], "/") && !filepath.IsAbs(args[0]) {
+		args[0] = filepath.Join(dir, args[0])
+	}
+	// Later words count, for "env -i bash" and "busybox sh".
+	for _, word := range args {
+		for _, d := range All {
+			if strings.HasPrefix(filepath.Base(word), d.Name) && (word == args[0] || !strings.Contains(word, "=")) {
+				return Command{args, d}, nil
+			}
+		}
+	}
+	return Command{args, Sh}, nil
+}
+
+// Find returns the shell's executable, looking in the directories of path.
+func (c Command) Find(path string) (string, error) {
+	if program := LookPath(c.Args[0], path); program != "" {
+		return program, nil
+	}
+	if strings.Contains(c.Args[0], "/") {
+		return "", fmt.Errorf("the shell %q is not an executable file", c.Args[0])
+	}
+	names := Names()
+	if slices.Contains(names, c.Args[0]) {
+		names = nil
+	}
+	return "", fmt.Errorf("the shell %q is not on PATH%s", c.Args[0], suggest.Hint(c.Args[0], names))
+}
+
+// LookPath returns the executable that name stands for, or "". Unlike
+// exec.LookPath, it searches a test's PATH and not the process's own.
+func LookPath(name, path string) string {
+	candidates := []string{name}
+	if !strings.Contains(name, "/") {
+		candidates = nil
+		for _, dir := range filepath.SplitList(path) {
+			if filepath.IsAbs(dir) {
+				candidates = append(candidates, dir+"/"+name)
+			}
+		}
+	}
+	for _, file := range candidates {
+		var info unix.Stat_t
+		if unix.Stat(file, &info) == nil && info.Mode&unix.S_IFMT == unix.S_IFREG && unix.Access(file, unix.X_OK) == nil {
+			return file
+		}
+	}
+	return ""
+}
