@@ -22,6 +22,8 @@ type Notation interface {
 	Spell(line, code string) string
 	// Fit guards an expected line that would be read as something else in its place.
 	Fit(line string, place Place) string
+	// Spellings returns the notations to try for an expectation that must fit several runs, the plainest first.
+	Spellings() []Notation
 }
 
 // Place says what an expected line could be mistaken for.
@@ -52,14 +54,18 @@ func (p *Pattern) matches(line string) bool {
 
 func (p *Pattern) isLiteral() bool { return p.Test == nil && !p.AnyLines }
 
+// Actual is what a command did.
+type Actual struct {
+	Output string
+	Status int
+}
+
 // Comparison is the judgement of one result against one case.
 // It is not safe for concurrent use: it aligns on demand.
 type Comparison struct {
 	Case     *parser.Case
 	Notation Notation
-	// Output and Status are the command's own.
-	Output string
-	Status int
+	Actual
 
 	OutputOK, StatusOK bool
 
@@ -67,8 +73,8 @@ type Comparison struct {
 }
 
 // Compare judges a command's output and status.
-func Compare(c *parser.Case, notation Notation, output string, status int) *Comparison {
-	result := &Comparison{Case: c, Notation: notation, Output: output, Status: status, StatusOK: c.Status.Allows(status)}
+func Compare(c *parser.Case, notation Notation, actual Actual) *Comparison {
+	result := &Comparison{Case: c, Notation: notation, Actual: actual, StatusOK: c.Status.Allows(actual.Status)}
 	if result.OutputOK = result.identical(); !result.OutputOK {
 		// A failure will be aligned. A pass seldom is, and need not hold on to its lines.
 		if a := result.lineUp(); a.place() {
@@ -81,17 +87,14 @@ func Compare(c *parser.Case, notation Notation, output string, status int) *Comp
 }
 
 // OK reports whether the command passed.
-func (c *Comparison) OK() bool { return c.OutputOK && c.StatusOK }
+func (c *Comparison) OK() bool { return c.OutputOK && c.StatusOK && len(c.Case.Stray) == 0 }
 
 // identical is the common case, which needs no work for each line.
 func (c *Comparison) identical() bool {
-	if c.Case.Indent != "" {
-		return false
-	}
 	rest := c.Notation.Render(c.Output, c.Status)
 	for _, run := range c.Case.Expected {
 		var ok bool
-		if rest, ok = strings.CutPrefix(rest, run.Source); !ok || !c.Notation.IsPlain(run.Source) {
+		if rest, ok = strings.CutPrefix(rest, run.Text); !ok || !c.Notation.IsPlain(run.Text) {
 			return false
 		}
 	}
@@ -103,17 +106,15 @@ func (c *Comparison) lineUp() *Alignment {
 	a := &Alignment{Got: splitLines(c.Notation.Render(c.Output, c.Status))}
 	count := 1
 	for _, run := range c.Case.Expected {
-		count += strings.Count(run.Source, "\n")
+		count += strings.Count(run.Text, "\n")
 	}
 	a.Want = make([]Pattern, 0, count)
 	compiled := map[string]Pattern{} // patterns that repeat, repeat early
 	for _, run := range c.Case.Expected {
-		plain := c.Notation.IsPlain(run.Source)
-		for n, text := range run.Lines(c.Case.Indent) {
+		plain := c.Notation.IsPlain(run.Text)
+		for n, text := range run.Lines() {
 			p := Pattern{Text: text}
-			if run.Detached {
-				p.Test = func(string) bool { return false }
-			} else if !plain {
+			if !plain {
 				var known bool
 				if p, known = compiled[text]; !known {
 					if p = c.Notation.Compile(text); p.Test != nil && len(compiled) < 1024 {

@@ -15,11 +15,11 @@ import (
 	"shout/parser"
 )
 
-var notation = expect.NewTranscript(map[string]string{"PORT": "5400"}, "5400")
+var notation = expect.NewTranscript(expect.Options{Values: map[string]string{"PORT": "5400"}, Port: "PORT"})
 
 func compare(expected, actual []string) *expect.Comparison {
 	c := parser.Parse("$ x\n"+strings.Join(expected, "\n"), parser.Options{}).Case(0)
-	return expect.Compare(&c, notation, strings.Join(actual, "\n"), 0)
+	return expect.Compare(&c, notation, expect.Actual{Output: strings.Join(actual, "\n")})
 }
 
 // naiveLine and naive say what matching means, by other means and with no care for time.
@@ -145,7 +145,10 @@ func TestLargeAlignmentsKeepWhatDidNotChange(t *testing.T) {
 }
 
 func TestSpell(t *testing.T) {
-	n := expect.NewTranscript(map[string]string{"SHOUT_DIR": "/t/d", "SHOUT_SOURCE_DIR": "/p/s", "SHOUT_PROJECT_DIR": "/p", "PORT": "5400"}, "5400")
+	n := expect.NewTranscript(expect.Options{
+		Values:      map[string]string{"SHOUT_DIR": "/t/d", "SHOUT_SOURCE_DIR": "/p/s", "SHOUT_PROJECT_DIR": "/p", "PORT": "5400"},
+		Directories: []string{"SHOUT_DIR", "SHOUT_SOURCE_DIR", "SHOUT_PROJECT_DIR"}, Port: "PORT",
+	})
 	for actual, want := range map[string]string{
 		"a\tb \\n $HOME > [1]":               "a\tb \\n $HOME > [1]",
 		"/p/s/x /p/sx /p '/t/d'.":            "$SHOUT_SOURCE_DIR/x $SHOUT_PROJECT_DIR/sx $SHOUT_PROJECT_DIR '$SHOUT_DIR'.",
@@ -169,7 +172,7 @@ func TestSpell(t *testing.T) {
 	if got := n.Spell("5400", "echo $PORT"); got != "$PORT" {
 		t.Errorf("the port of a command that mentions it is spelled %q", got)
 	}
-	root := expect.NewTranscript(map[string]string{"SHOUT_PROJECT_DIR": "/", "PORT": "80"}, "")
+	root := expect.NewTranscript(expect.Options{Values: map[string]string{"SHOUT_PROJECT_DIR": "/", "PORT": "80"}, Directories: []string{"SHOUT_PROJECT_DIR"}})
 	if got := root.Spell("/ /a :80", "cmd"); got != "/ /a :80" {
 		t.Errorf("the root, or a port that the file set, is spelled %q", got)
 	}

@@ -11,7 +11,13 @@ import (
 
 // Cram is the notation of cram's .t files. cram writes each line of output, and
 // the status, as it would stand in the file, and matches patterns against that.
-type Cram struct{}
+type Cram struct {
+	// Indent starts each line of the file, and so each line that a pattern is tried on.
+	Indent string
+}
+
+// Spellings implements Notation.
+func (c Cram) Spellings() []Notation { return []Notation{c} }
 
 // Render implements Notation.
 func (Cram) Render(output string, status int) string {
@@ -109,9 +115,9 @@ func (c Cram) Compile(line string) Pattern {
 		expression, isPattern = globExpression(glob), true
 	}
 	if isPattern {
-		if translated, err := parser.CramRegexp(expression); err == nil {
+		if translated, err := parser.CramRegexp(expression, c.Indent); err == nil {
 			if re, err := regexp.Compile(translated); err == nil {
-				pattern = func(actual string) bool { return re.MatchString("  " + actual) }
+				pattern = func(actual string) bool { return re.MatchString(c.Indent + actual) }
 			}
 		}
 	}

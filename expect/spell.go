@@ -109,19 +109,16 @@ func (t *Transcript) findValues(line, code string) map[int]string {
 		}
 	}
 	if strings.IndexByte(line, '/') >= 0 {
-		// Of two equal directories, the first wins.
-		directories := []string{"SHOUT_DIR", "SHOUT_SOURCE_DIR", "SHOUT_PROJECT_DIR"}
-		if strings.Contains(code, "SHOUT_PROJECT_DIR") {
-			directories[1], directories[2] = directories[2], directories[1]
-		}
-		for _, name := range directories {
+		// Of two equal directories, the first wins: one that the command names, if there is any.
+		named := slices.DeleteFunc(slices.Clone(t.options.Directories), func(name string) bool { return !strings.Contains(code, name) })
+		for _, name := range append(named, t.options.Directories...) {
 			if t.values[name] != "/" {
 				look(name, t.values[name], isPathPrefix)
 			}
 		}
 	}
-	look("PORT", t.port, func(before, after string) bool {
-		return isWholeNumber(before, after) && (strings.Contains(code, "PORT") || beforePort().MatchString(lastBytes(before)))
+	look(t.options.Port, t.values[t.options.Port], func(before, after string) bool {
+		return isWholeNumber(before, after) && (strings.Contains(code, t.options.Port) || beforePort().MatchString(lastBytes(before)))
 	})
 	for _, name := range t.spelled {
 		look(name, t.values[name], func(before, after string) bool { return (t.anywhere || !endsInWord(before)) && !startsWithWord(after) })

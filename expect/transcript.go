@@ -1,6 +1,7 @@
 package expect
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -8,37 +9,41 @@ import (
 	"shout/parser"
 )
 
+// Options say what the placeholders of one run of a file stand for.
+type Options struct {
+	// Values holds every placeholder's value, by name.
+	Values map[string]string
+	// Directories names those that are directories, the test's own first.
+	Directories []string
+	// Port names the one that is the port, unless the file set its own.
+	Port string
+	// RowNames names the variables of the @each row.
+	RowNames []string
+}
+
 // Transcript is the notation of .shout files, for one run.
 type Transcript struct {
-	values map[string]string
-	names  []string
-	// port is the number that an update writes as $PORT, if any.
-	port string
+	options Options
+	values  map[string]string
+	names   []string
 	// spelled are further variables that an update writes by name.
 	spelled  []string
 	anywhere bool
 }
 
-// NewTranscript returns the notation in which each key of values is a
-// placeholder. assignedPort is the port that shout chose, or "" if the file set its own.
-func NewTranscript(values map[string]string, assignedPort string) *Transcript {
-	t := &Transcript{values: values, port: assignedPort}
-	for name := range values {
-		t.names = append(t.names, name)
-	}
-	slices.Sort(t.names)
-	return t
+// NewTranscript returns the notation for one run of a file.
+func NewTranscript(options Options) *Transcript {
+	return &Transcript{options: options, values: options.Values, names: slices.Sorted(maps.Keys(options.Values))}
 }
 
-// NamingVariables returns a notation that also spells the values of an @each row as
-// placeholders: where they stand as words, or if anywhere is set, wherever they can.
-func (t *Transcript) NamingVariables(anywhere bool) Notation {
-	named := *t
-	named.anywhere = anywhere
-	named.spelled = slices.DeleteFunc(slices.Clone(t.names), func(name string) bool {
-		return t.values[name] == "" || slices.Contains(parser.Placeholders, name) && (name != "PORT" || t.port != "")
-	})
-	return &named
+// Spellings adds the notations that spell the values of an @each row as placeholders:
+// first where they stand as words, and then wherever they can.
+func (t *Transcript) Spellings() []Notation {
+	asWords := *t
+	asWords.spelled = slices.Sorted(slices.Values(t.options.RowNames))
+	anywhere := asWords
+	anywhere.anywhere = true
+	return []Notation{t, &asWords, &anywhere}
 }
 
 // Render drops the newlines that end the output, and the status.

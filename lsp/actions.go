@@ -17,7 +17,7 @@ const acceptTitle = "Accept actual output"
 
 // runnable reports whether a document is a test.
 func (d *document) runnable() bool {
-	return d.File.Syntax != parser.Setup && d.File.CommandAt(d.File.Len()-1) >= 0
+	return !d.File.IsSetup && d.File.CommandAt(d.File.Len()-1) >= 0
 }
 
 func (d *document) command(title, name string, args arguments) protocol.Command {

@@ -67,14 +67,6 @@ func (s *server) madeUpPath(u uri.URI) string {
 	return filepath.Join("/", dir, u.Scheme()+":"+filepath.Base(u.Path()))
 }
 
-// kind is Transcript for any file but a cram file: the client has said that it is one.
-func (d *document) kind() *plan.Kind {
-	if d.File.Syntax == parser.Cram {
-		return plan.Cram
-	}
-	return plan.Transcript
-}
-
 func (d *document) String() string {
 	if d.text == "" {
 		d.text = d.File.String()

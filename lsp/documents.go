@@ -130,7 +130,7 @@ func (s *server) location(from *document, at parser.Location) protocol.Location 
 	if d, ok := byName(s.byPath, at.Path); ok {
 		return protocol.Location{URI: d.uri, Range: d.span(at.Range)}
 	}
-	file, err := s.files.Shared(at.Path, parser.Options{Syntax: parser.Setup, Flavor: from.File.Flavor})
+	file, err := s.files.Shared(at.Path, parser.Options{IsSetup: true, Flavor: from.File.Flavor})
 	if err != nil {
 		file = &parser.File{}
 	}

@@ -74,7 +74,7 @@ func (r *run) result(result *event.Result) {
 	f.lastFailed = result.Verdict.Fails() && result.Comparison == nil
 	if note != nil && note.Code == results.CodeFailed {
 		r.reply.Failures = append(r.reply.Failures, failure{r.uriOf(result.File), note.RanAt(), note.Headline})
-		if f.set == nil && plan.KindOf(result.File.Path) != plan.Script {
+		if f.set == nil && plan.FormatOf(result.File.Path).Expectations {
 			r.s.locked(func() { r.adopt(result.File.Path, f) })
 		}
 	}

@@ -11,7 +11,6 @@ import (
 
 	"shout/lsp/results"
 	"shout/parser"
-	"shout/project/plan"
 	"shout/project/source"
 	"shout/runner/event"
 	"shout/runner/report"
@@ -66,10 +65,10 @@ func (s *server) listTests(ctx context.Context, params *struct{ URI string }) (p
 		for _, p := range projects {
 			for _, t := range p.Tests {
 				var text source.Text
-				if t.Kind != plan.Script {
+				if t.Format.Expectations {
 					text, _ = files.Read(t.Path) // a run will say what is wrong with it
 				}
-				list = append(list, describeTests(uri.File(t.Path), parser.Parse(text.Body, parser.Options{Syntax: t.Kind.Syntax})))
+				list = append(list, describeTests(uri.File(t.Path), t.Format.Parse(text.Body, p.Settings.Dir)))
 			}
 		}
 	})

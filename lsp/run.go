@@ -8,7 +8,6 @@ import (
 	"go.lsp.dev/protocol"
 
 	"shout/lsp/results"
-	"shout/parser"
 	"shout/project/config"
 	"shout/project/discover"
 	"shout/project/plan"
@@ -168,14 +167,14 @@ func (s *server) runDocument(ctx context.Context, d *document, args arguments, t
 	case d.settingsErr != nil:
 		s.publish(d)
 		return nil, d.settingsErr
-	case d.File.Syntax == parser.Setup:
+	case d.File.IsSetup:
 		return nil, fmt.Errorf("%s is a setup file; run a transcript that uses it", name)
 	case !d.runnable() && len(plan.Errors(d.Problems(1))) == 0:
 		return nil, fmt.Errorf("%s has no command", name)
 	case !ok:
 		return nil, errors.New("there is no command at this line")
 	}
-	target := discover.Target{Path: d.Path, Name: name, Kind: d.kind(), Line: -1}
+	target := discover.Target{Path: d.Path, Name: name, Format: d.Format, Line: -1}
 	if args.Line != nil {
 		target.Line = *args.Line
 	}

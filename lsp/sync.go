@@ -54,7 +54,7 @@ func (s *server) didOpen(_ context.Context, params *struct{ TextDocument wireDoc
 	s.dropClosed(d.real)
 	d.isOpen, d.version, s.open[u] = true, item.Version, d
 	s.indexPaths()
-	if d.undecided = d.real != "" && d.UsedBy == nil && len(d.uses.Setups) == 0 && d.File.Syntax != parser.Cram; d.undecided {
+	if d.undecided = d.real != "" && d.UsedBy == nil && len(d.uses.Setups) == 0 && d.Format.MayBeSetup; d.undecided {
 		s.rescan()
 	}
 	// What is a problem in a transcript may be none in a setup file, so then the first word waits a moment.

@@ -2,6 +2,7 @@ package parser
 
 import (
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -10,11 +11,13 @@ type Kind uint8
 
 // The kinds of block.
 const (
-	// Text is lines that mean nothing: blanks and a title above the first command, or prose.
+	// Text is lines that mean nothing: blanks and a title above the first command.
 	Text Kind = iota
+	// Prose is lines that belong to the document around a test. They end an expectation.
+	Prose
 	// Comment is lines that start with "#".
 	Comment
-	// Heading is one comment line that names a section.
+	// Heading names a section.
 	Heading
 	// Setting is a directive and its continuation lines.
 	Setting
@@ -28,15 +31,6 @@ const (
 // runs keeps an edit cheap; where the cuts fall means nothing.
 const maxRun = 32
 
-// prompt is how a command's lines are marked.
-type prompt uint8
-
-const (
-	dollarPrompt prompt = iota // "$ " and "> "
-	noPrompt                   // plain shell in a setup file
-	cramPrompt                 // "  $ " and "  > "
-)
-
 // Block is one or more whole lines of a file. An edit never changes a block; it
 // replaces it. So a pointer to one stands for that text for as long as it lasts.
 type Block struct {
@@ -48,56 +42,86 @@ type Block struct {
 	// Continues is set on a command that a "> " line would continue.
 	Continues bool
 
-	prompt  prompt
-	inBody  bool // a "$ " command stands above this block
-	fromEnd bool // line counts back from the end of the file
-	line    int32
+	isPlain bool // the block is a command without prompts, in a setup file
+	inBody  bool // a "$ " command stands above the block
+	id      int32
 	height  int32
+	inset   *inset
+}
+
+// inset is the content of a block whose format puts a margin before each line.
+type inset struct {
+	text string
+	// margins holds the column at which each line's content starts.
+	margins []int32
 }
 
 // Height returns the number of lines in the block.
 func (b *Block) Height() int { return int(b.height) }
 
-// Lines yields each line, without its ending, and its number within the block.
+// Lines yields each line as written, without its ending, and its number within the block.
 func (b *Block) Lines() iter.Seq2[int, string] { return eachLine(b.Source, 0) }
 
-// CodeLine is one line of shell within a block.
-type CodeLine struct {
+// Text returns the block's lines without their margins, as a .shout file would have them.
+func (b *Block) Text() string {
+	if b.inset != nil {
+		return b.inset.text
+	}
+	return b.Source
+}
+
+// Margin returns the column at which the content of the block's nth line starts.
+func (b *Block) Margin(n int) int {
+	if b.inset != nil && n < len(b.inset.margins) {
+		return int(b.inset.margins[n])
+	}
+	return 0
+}
+
+// Fragment is a part of one line of a block.
+type Fragment struct {
 	// Pos is where Text starts, with the line counted from the block's first.
 	Pos
 	Text string
 }
 
-// CodeLines yields a command's lines of shell, without prompts and comments.
-func (b *Block) CodeLines() iter.Seq[CodeLine] {
-	return func(yield func(CodeLine) bool) {
-		for n, line := range b.Lines() {
-			width := 0
-			switch {
-			case b.prompt == cramPrompt:
-				width = len(cramCommand)
-			case b.prompt == noPrompt:
-			case n == 0:
-				width = commandPrefix(line)
-			case isComment(line):
-				continue
-			default:
-				width = continuationPrefix(line)
-			}
-			if !yield(CodeLine{Pos{n, width}, line[width:]}) {
+// Span returns the range of the bytes [from, to) of the fragment.
+func (f Fragment) Span(from, to int) Range { return Span(f.Line, f.Col+from, f.Col+to) }
+
+// Content yields each line without its margin.
+func (b *Block) Content() iter.Seq[Fragment] {
+	return func(yield func(Fragment) bool) {
+		for n, line := range eachLine(b.Text(), 0) {
+			if !yield(Fragment{Pos{n, b.Margin(n)}, line}) {
 				return
 			}
 		}
 	}
 }
 
-// Prompt returns the column of the "$" or ">" on a command's lines. Plain shell has none.
-func (b *Block) Prompt() (col int, ok bool) {
-	if b.prompt == cramPrompt {
-		col = len(cramIndent)
+// CodeLines yields a command's lines of shell, without prompts and comments.
+func (b *Block) CodeLines() iter.Seq[Fragment] {
+	return func(yield func(Fragment) bool) {
+		for line := range b.Content() {
+			width := 0
+			switch {
+			case b.isPlain:
+			case line.Line == 0:
+				width = commandPrefix(line.Text)
+			case isComment(line.Text):
+				continue
+			default:
+				width = continuationPrefix(line.Text)
+			}
+			if !yield(Fragment{Pos{line.Line, line.Col + width}, line.Text[width:]}) {
+				return
+			}
+		}
 	}
-	return col, b.Kind == Command && b.prompt != noPrompt
 }
+
+// HasPrompts reports whether the block is a command whose lines start with "$" or ">".
+func (b *Block) HasPrompts() bool { return b.Kind == Command && !b.isPlain }
 
 // Code returns a command as the shell gets it, before macros.
 func (b *Block) Code() string {
@@ -116,11 +140,27 @@ func (b *Block) Code() string {
 
 // Title returns a heading's name, and its depth: 2 for "##".
 func (b *Block) Title() (name string, depth int) {
-	line, _ := cutLine(b.Source)
-	return heading(line)
+	line, _ := cutLine(b.Text())
+	rest := strings.TrimLeft(line, "#")
+	return strings.TrimSpace(rest), len(line) - len(rest)
 }
+
+// inSource moves a range from the block's Text to its Source.
+func (b *Block) inSource(r Range) Range {
+	// A range that ends at the start of a later line covers whole lines, with their margins.
+	if r.Start.Col == 0 && r.End.Col == 0 && r.End.Line > r.Start.Line {
+		return r
+	}
+	r.Start.Col += b.Margin(r.Start.Line)
+	r.End.Col += b.Margin(r.End.Line)
+	return r
+}
+
+// InSource moves a problem that was found in the block's Text, and its fix, to the block's Source.
+func (b *Block) InSource(p Problem) Problem { return p.mapRanges(b.inSource) }
 
 // sameAs reports whether two blocks would serve alike, wherever they stand.
 func (b *Block) sameAs(c *Block) bool {
-	return b.Kind == c.Kind && b.inBody == c.inBody && b.Continues == c.Continues && b.Source == c.Source
+	sameMargins := b.inset == c.inset || b.inset != nil && c.inset != nil && slices.Equal(b.inset.margins, c.inset.margins)
+	return b.Kind == c.Kind && b.inBody == c.inBody && b.Continues == c.Continues && b.Source == c.Source && sameMargins
 }

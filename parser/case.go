@@ -3,55 +3,18 @@ package parser
 import (
 	"iter"
 	"slices"
-	"strconv"
 	"strings"
 )
 
-// Status is an expected exit status: 0 to 255, or one of the constants.
-type Status int
-
-const (
-	// AnyFailure is "[*]".
-	AnyFailure Status = -1
-	// AnyStatus is for a syntax that compares the status as a line of output.
-	AnyStatus Status = -2
-)
-
-// Allows reports whether a command may exit with code.
-func (s Status) Allows(code int) bool {
-	if s == AnyFailure {
-		// 126 and 127 mean that the program never ran.
-		return code != 0 && code != 126 && code != 127
-	}
-	return s == AnyStatus || int(s) == code
-}
-
-func (s Status) String() string {
-	if s < 0 {
-		return "*"
-	}
-	return strconv.Itoa(int(s))
-}
-
-// Run is consecutive lines of a file.
+// Run is consecutive expected lines.
 type Run struct {
 	Line int
-	// Source is the lines with their endings.
-	Source string
-	// Detached marks lines that can match nothing, since prose parts them from their command.
-	Detached bool
+	// Text is the lines with their endings, and without their margins.
+	Text string
 }
 
-// Lines yields each line, without indent and its ending, and its number.
-func (r Run) Lines(indent string) iter.Seq2[int, string] {
-	return func(yield func(int, string) bool) {
-		for n, line := range eachLine(r.Source, r.Line) {
-			if !yield(n, line[len(indent):]) {
-				return
-			}
-		}
-	}
-}
+// Lines yields each line, without its ending, and its number.
+func (r Run) Lines() iter.Seq2[int, string] { return eachLine(r.Text, r.Line) }
 
 // Case is a command and what is expected of it. It is a copy, which later edits leave alone.
 type Case struct {
@@ -62,54 +25,11 @@ type Case struct {
 	Continues bool
 	// Expected is the output, without comments, the status and trailing blank lines.
 	Expected []Run
-	Status   Status
+	// Stray is lines that are written as output where none can be. A case that has any fails.
+	Stray  []Run
+	Status Status
 	// StatusLine is -1 when no status is written.
 	StatusLine int
-	StatusText string
-	// Indent starts every expected line, and Newline ends it.
-	Indent, Newline string
-	// Unterminated is the end of the file, if that is in this case and lacks a newline.
-	Unterminated *Pos
-}
-
-// ExpectedLine returns the number of the expected line at an index.
-func (c *Case) ExpectedLine(index int) (line int, ok bool) {
-	for _, run := range c.Expected {
-		for n := range eachLine(run.Source, run.Line) {
-			if index--; index < 0 {
-				return n, true
-			}
-		}
-	}
-	return 0, false
-}
-
-// ExpectedIndex returns the index of the expected line with a number, or -1.
-func (c *Case) ExpectedIndex(line int) int {
-	index := 0
-	for _, run := range c.Expected {
-		for n := range eachLine(run.Source, run.Line) {
-			if n == line {
-				return index
-			}
-			index++
-		}
-	}
-	return -1
-}
-
-// SameExpectation reports whether two cases expect the same, wherever their lines stand.
-func (c *Case) SameExpectation(d *Case) bool {
-	sameSource := func(a, b Run) bool { return a.Source == b.Source }
-	texts := func(c *Case) (all []string) {
-		for _, run := range c.Expected {
-			for _, line := range run.Lines(c.Indent) {
-				all = append(all, line)
-			}
-		}
-		return all
-	}
-	return c.Status == d.Status && (slices.EqualFunc(c.Expected, d.Expected, sameSource) || slices.Equal(texts(c), texts(d)))
 }
 
 // CommandAt returns the index of the last command at or before a block's index, or -1.
@@ -123,68 +43,74 @@ func (f *File) CommandAt(index int) int {
 // Case returns the case of the command at an index.
 func (f *File) Case(index int) Case {
 	command := f.Block(index)
-	c := Case{Line: f.LineOf(command), Code: command.Code(), Continues: command.Continues, StatusLine: -1, Newline: "\n"}
+	c := Case{Line: f.LineOf(command), Code: command.Code(), Continues: command.Continues, StatusLine: -1}
 	c.Body = c.Line + command.Height()
-	// The last line may have no ending to go by.
-	if strings.HasSuffix(command.Source, "\r\n") || !strings.HasSuffix(command.Source, "\n") && strings.Contains(f.Block(max(index-1, 0)).Source, "\r\n") {
-		c.Newline = "\r\n"
-	}
-	end := index + 1
-	for end < f.Len() && f.Block(end).Kind != Command {
-		end++
-	}
-	c.Expected = make([]Run, 0, end-index-1)
-	last, detached := f.Block(end-1), false
-	for i := index + 1; i < end; i++ {
-		b := f.Block(i)
-		if detached = detached || b.Kind == Text; b.Kind == Output {
-			c.Expected = append(c.Expected, Run{f.LineOf(b), b.Source, detached})
-		}
-	}
-	if !strings.HasSuffix(last.Source, "\n") {
-		c.Unterminated = new(f.End())
-	}
-	if f.Syntax == Cram {
-		c.Indent, c.Status = cramIndent, AnyStatus
-		return c
-	}
-	c.dropWhile(IsBlank)
-	if line, n, ok := c.lastLine(); ok {
-		if expected, ok := status(line); ok {
-			c.Status, c.StatusLine, c.StatusText = expected, n, line
-			c.dropLast()
-			c.dropWhile(IsBlank)
-		}
-	}
+	f.Syntax.readExpectation(f, index, &c)
 	return c
 }
 
-// StatusAt returns the status on a line of output, if the line is its command's status.
-func (f *File) StatusAt(line int) (Status, bool) {
-	text := f.Line(line)
-	if f.Syntax == Cram {
-		text = strings.TrimPrefix(text, cramIndent)
-	}
-	expected, ok := status(text)
-	if !ok {
-		return 0, false
-	}
-	for _, b := range f.Blocks(f.IndexAt(line)) {
-		if b.Kind == Command {
-			break
-		}
-		for n, text := range eachLine(b.Source, f.LineOf(b)) {
-			if b.Kind == Output && n > line && !IsBlank(text) {
-				return 0, false
+// ExpectedLines yields each expected line, and its number.
+func (c *Case) ExpectedLines() iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for _, run := range c.Expected {
+			for n, line := range run.Lines() {
+				if !yield(n, line) {
+					return
+				}
 			}
 		}
 	}
-	return expected, true
 }
 
-// lastStart returns the offset of the last line of some lines.
-func lastStart(source string) int {
-	return strings.LastIndexByte(source[:len(source)-1], '\n') + 1
+// ExpectedLine returns the number of the expected line at an index.
+func (c *Case) ExpectedLine(index int) (line int, ok bool) {
+	for n := range c.ExpectedLines() {
+		if index == 0 {
+			return n, true
+		}
+		index--
+	}
+	return 0, false
+}
+
+// ExpectedIndex returns the index of the expected line with a number, or -1.
+func (c *Case) ExpectedIndex(line int) int {
+	index := 0
+	for n := range c.ExpectedLines() {
+		if n == line {
+			return index
+		}
+		index++
+	}
+	return -1
+}
+
+// SameExpectation reports whether two cases expect the same, wherever their lines stand.
+func (c *Case) SameExpectation(d *Case) bool {
+	return c.Status == d.Status && sameLines(c.Expected, d.Expected) && sameLines(c.Stray, d.Stray)
+}
+
+func sameLines(a, b []Run) bool {
+	if slices.EqualFunc(a, b, func(a, b Run) bool { return a.Text == b.Text }) {
+		return true
+	}
+	// The same lines may be cut into runs at other places.
+	return slices.Equal(linesOf(a), linesOf(b))
+}
+
+func linesOf(runs []Run) []string {
+	var lines []string
+	for _, run := range runs {
+		for _, line := range run.Lines() {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// lastLineStart returns the offset of the last line of some lines.
+func lastLineStart(text string) int {
+	return strings.LastIndexByte(text[:len(text)-1], '\n') + 1
 }
 
 func (c *Case) lastLine() (line string, n int, ok bool) {
@@ -192,20 +118,25 @@ func (c *Case) lastLine() (line string, n int, ok bool) {
 		return "", 0, false
 	}
 	run := c.Expected[len(c.Expected)-1]
-	start := lastStart(run.Source)
-	line, _ = cutLine(run.Source[start:])
-	return line, run.Line + strings.Count(run.Source[:start], "\n"), true
+	start := lastLineStart(run.Text)
+	line, _ = cutLine(run.Text[start:])
+	return line, run.Line + strings.Count(run.Text[:start], "\n"), true
 }
 
-func (c *Case) dropLast() {
+func (c *Case) dropLastLine() {
 	run := &c.Expected[len(c.Expected)-1]
-	if run.Source = run.Source[:lastStart(run.Source)]; run.Source == "" {
+	run.Text = run.Text[:lastLineStart(run.Text)]
+	if run.Text == "" {
 		c.Expected = c.Expected[:len(c.Expected)-1]
 	}
 }
 
-func (c *Case) dropWhile(drop func(string) bool) {
-	for line, _, ok := c.lastLine(); ok && drop(line); line, _, ok = c.lastLine() {
-		c.dropLast()
+func (c *Case) dropBlankLines() {
+	for {
+		line, _, ok := c.lastLine()
+		if !ok || !IsBlank(line) {
+			return
+		}
+		c.dropLastLine()
 	}
 }

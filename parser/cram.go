@@ -2,54 +2,122 @@ package parser
 
 import (
 	"errors"
-	"regexp/syntax"
+	"iter"
 	"strings"
-
-	"shout/parser/shellscan"
 )
 
-const (
-	cramIndent       = "  "
-	cramCommand      = "  $ "
-	cramContinuation = "  > "
-)
-
-func (s *scanner) cramKindOf(line string) Kind {
-	switch {
-	case strings.HasPrefix(line, cramCommand):
-		return Command
-	case s.inBody && strings.HasPrefix(line, cramIndent):
-		return Output
-	}
-	return Text
+// Cram is the syntax of cram's .t files.
+type Cram struct {
+	// Indent starts every line that is not prose.
+	Indent string
 }
 
-func (s *scanner) cramBlock(b *Block) {
-	if b.Kind = s.cramKindOf(s.peek()); b.Kind != Command {
-		s.run(b, s.cramKindOf, s.checkCramLine)
-		return
+func (c Cram) scan(text string, options Options) []*Block {
+	s := scanner{Options: options, text: text}
+	return s.scan(c)
+}
+
+func (c Cram) rescan(f *File, edit Edit) (from, to int, blocks []*Block) {
+	return rescanNearby(c, f, edit)
+}
+
+func (c Cram) textEdits(f *File, changes []LineEdit) []Edit {
+	return f.writeLines(changes, func(int) string { return c.Indent })
+}
+
+// readExpectation leaves the status among the lines, since cram compares it as one.
+func (Cram) readExpectation(f *File, index int, c *Case) {
+	c.Status = AnyStatus
+	run := func(b *Block) Run { return Run{Line: f.LineOf(b), Text: b.Text()} }
+	// cram puts a command's output straight after it, so lines anywhere else always differ.
+	for i := 0; i < index && !f.Block(index).inBody; i++ {
+		if b := f.Block(i); b.Kind == Text {
+			c.Stray = append(c.Stray, run(b))
+		}
 	}
-	s.inBody, b.prompt, b.Continues = true, cramPrompt, true
-	for s.take(); strings.HasPrefix(s.peek(), cramContinuation); {
+	afterProse := false
+	for _, b := range f.Blocks(index + 1) {
+		switch {
+		case b.Kind == Command:
+			return
+		case b.Kind == Prose:
+			afterProse = true
+		case afterProse:
+			c.Stray = append(c.Stray, run(b))
+		default:
+			c.Expected = append(c.Expected, run(b))
+		}
+	}
+}
+
+func (c Cram) startsWith(line, prompt string) bool {
+	rest, indented := strings.CutPrefix(line, c.Indent)
+	return indented && strings.HasPrefix(rest, prompt)
+}
+
+func (c Cram) mayContinue(line string) bool { return c.startsWith(line, "> ") }
+
+func (c Cram) readBlock(s *scanner, b *Block) {
+	kindOf := func(line string) Kind {
+		switch {
+		case !strings.HasPrefix(line, c.Indent):
+			return Prose
+		case c.startsWith(line, "$ "):
+			return Command
+		case s.inBody:
+			return Output
+		}
+		return Text
+	}
+	b.Kind = kindOf(s.peek())
+	if b.Kind == Command {
+		c.takeCommand(s, b)
+	} else {
+		s.takeRun(b, kindOf, func(n int, line string) { c.checkLine(s, n, line) })
+	}
+	if b.Kind != Prose {
+		b.inset = c.withoutIndent(s.taken(), s.height)
+	}
+}
+
+func (c Cram) takeCommand(s *scanner, b *Block) {
+	s.inBody = true
+	b.Continues = true
+	s.take()
+	for c.mayContinue(s.peek()) {
 		s.take()
 	}
 	if s.at == len(s.text) {
-		s.appetite = continuation
+		s.unfinished = takesContinuation
 	}
 }
 
-func (s *scanner) checkCramLine(n int, line string) {
+func (c Cram) withoutIndent(source string, height int) *inset {
+	text := strings.ReplaceAll(source[len(c.Indent):], "\n"+c.Indent, "\n")
+	// A last line that is only the indent is still a line.
+	if source == c.Indent || strings.HasSuffix(source, "\n"+c.Indent) && c.Indent != "" {
+		text += "\n"
+	}
+	margins := make([]int32, height)
+	for i := range margins {
+		margins[i] = int32(len(c.Indent))
+	}
+	return &inset{text: text, margins: margins}
+}
+
+func (c Cram) checkLine(s *scanner, n int, line string) {
 	whole := Span(n, 0, len(line))
-	text, indented := strings.CutPrefix(line, cramIndent)
+	text, indented := strings.CutPrefix(line, c.Indent)
 	pattern, isPattern := strings.CutSuffix(text, RegexpSuffix)
 	switch {
 	case !indented:
 	case !s.inBody:
 		s.report(Problem{Range: whole, Code: "stray-output", Message: "cram reads an indented line as output, but no command comes before this one"})
-	case strings.HasPrefix(line, cramContinuation):
+	case c.mayContinue(line):
 		s.report(Problem{Range: whole, Code: "stray-output", Message: `cram runs a "> " line, so it must follow its command directly; if it is output, write \x3e for ">" and end it with (esc)`})
 	case isPattern:
-		if _, err := CramRegexp(pattern); errors.Is(err, ErrNotPython) {
+		_, err := CramRegexp(pattern, c.Indent)
+		if errors.Is(err, ErrNotPython) {
 			s.report(Problem{Range: whole, Severity: Warning, Code: "bad-pattern", Message: err.Error()})
 		} else if err != nil {
 			s.report(Problem{Range: whole, Code: "bad-pattern", Message: "Go's regular expressions cannot express this pattern: " + describe(err)})
@@ -57,53 +125,13 @@ func (s *scanner) checkCramLine(n int, line string) {
 	}
 }
 
-// ErrNotPython is the error for a pattern that cram rejects too.
-var ErrNotPython = errors.New("this is not a valid regular expression, so it matches only its own text")
-
-// CramRegexp translates a cram pattern, which is Python's, into Go's syntax. As
-// in cram, the result is to be matched against the line with its indent, and
-// only its last alternative must reach the end.
-func CramRegexp(pattern string) (string, error) {
-	var out strings.Builder
-	out.WriteString(cramIndent)
-	class := -1 // where the members of the open "[" start
-	for i := 0; i < len(pattern); i++ {
-		text, rest := pattern[i:i+1], pattern[i+1:]
-		switch {
-		case text == `\` && rest != "":
-			i++
-			if text = pattern[i-1 : i+1]; strings.ContainsAny(text[1:], "zpPQECK") || strings.HasPrefix(rest, "x{") {
-				return "", ErrNotPython
-			} else if text == `\Z` {
-				text = `\z`
-			}
-		case class >= 0 && text == "[":
-			text = `\[` // Python has no [:alpha:]
-		case class >= 0 && text == "]" && i > class:
-			class = -1
-		case class >= 0:
-		case text == "[":
-			class = len(pattern) - len(strings.TrimPrefix(rest, "^"))
-		case text == "{" && strings.HasPrefix(rest, ",") && strings.HasPrefix(strings.TrimLeft(rest[1:], "0123456789"), "}"):
-			text = "{0"
-		case text == "(" && (strings.HasPrefix(rest, "?U") || strings.HasPrefix(rest, "?<") && shellscan.NameLength(rest[2:]) > 0):
-			return "", ErrNotPython
-		case text == "(" && strings.HasPrefix(rest, "?") && strings.HasPrefix(strings.TrimLeft(rest[1:], "imsU"), ")"):
-			return "", ErrNotPython // flags must come first, and the indent does
+// CramPieces is Pieces for a line of a cram file, which is either a pattern or literal as a whole.
+func CramPieces(line string) iter.Seq[Piece] {
+	return func(yield func(Piece) bool) {
+		kind := Literal
+		if strings.HasSuffix(line, RegexpSuffix) || strings.HasSuffix(line, " (glob)") {
+			kind = Regexp
 		}
-		out.WriteString(text)
+		yield(Piece{Kind: kind, End: len(line), Text: line})
 	}
-	_, err := syntax.Parse(out.String(), syntax.Perl)
-	if bad, ok := errors.AsType[*syntax.Error](err); ok {
-		switch bad.Code {
-		case syntax.ErrMissingBracket, syntax.ErrMissingParen, syntax.ErrUnexpectedParen, syntax.ErrMissingRepeatArgument, syntax.ErrTrailingBackslash:
-			return "", ErrNotPython
-		case syntax.ErrInvalidRepeatOp:
-			if !strings.HasSuffix(bad.Expr, "+") { // "a*+" is possessive
-				return "", ErrNotPython
-			}
-		default:
-		}
-	}
-	return `^(?:` + out.String() + `\z)`, err
 }

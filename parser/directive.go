@@ -19,7 +19,7 @@ type Directive struct {
 	// Value is the rest, with continuation lines joined.
 	Value string
 	// ValueLines are the parts of Value as they stand in the block.
-	ValueLines []CodeLine
+	ValueLines []Fragment
 }
 
 // ValueRange returns the range from the value's start to its end.
@@ -30,7 +30,11 @@ func (d Directive) ValueRange() Range {
 
 // Directive parses a Setting block. ok is false if the directive is unknown or malformed.
 func (b *Block) Directive() (d Directive, ok bool) {
-	d, problems := parseDirective(b.Source)
+	d, problems := parseDirective(b.Text())
+	d.KeyRange = b.inSource(d.KeyRange)
+	for i, line := range d.ValueLines {
+		d.ValueLines[i].Col += b.Margin(line.Line)
+	}
 	return d, len(problems) == 0
 }
 
@@ -94,7 +98,8 @@ func (d *Directive) readKey(line string) int {
 	switch d.form {
 	case assignment:
 		if key, _, ok := strings.Cut(line[col:], "="); ok {
-			d.Key, end = key, col+len(key)+1
+			d.Key = key
+			end = col + len(key) + 1
 		}
 	case definition:
 		d.Key = strings.TrimSuffix(firstField(line[col:]), `\`)
@@ -115,7 +120,8 @@ func (d *Directive) readValue(source string, col int) error {
 			continue
 		}
 		line = strings.TrimRight(line, blanks)
-		if open = d.continued(line); open {
+		open = d.continued(line)
+		if open {
 			line = line[:len(line)-1]
 		}
 		if n > 0 {
@@ -125,7 +131,7 @@ func (d *Directive) readValue(source string, col int) error {
 			}
 		}
 		col = min(col, len(line))
-		d.ValueLines = append(d.ValueLines, CodeLine{Pos{n, col}, line[col:]})
+		d.ValueLines = append(d.ValueLines, Fragment{Pos{n, col}, line[col:]})
 		parts = append(parts, line[col:])
 	}
 	if d.form == definition {

@@ -1,5 +1,5 @@
-// Package parser reads transcripts into a lossless tree of blocks, and keeps
-// that tree current under edits.
+// Package parser reads transcripts into a lossless list of blocks, and keeps
+// that list current under edits.
 //
 // Parsing always succeeds: what is wrong comes back as problems on the blocks.
 // The package knows nothing of files, processes or LSP.
@@ -7,30 +7,10 @@ package parser
 
 import (
 	"iter"
+	"slices"
 	"sort"
 	"strings"
-
-	"shout/parser/shellscan"
 )
-
-// Syntax is a kind of file.
-type Syntax uint8
-
-// The syntaxes.
-const (
-	Transcript Syntax = iota
-	// Setup is a transcript that may start with plain shell.
-	Setup
-	// Cram is the format of cram's .t files.
-	Cram
-)
-
-// Options say how to read a file.
-type Options struct {
-	Syntax Syntax
-	// Flavor decides when a command is unfinished.
-	Flavor shellscan.Flavor
-}
 
 // File is a parsed text. Its blocks, joined, are that text.
 //
@@ -38,21 +18,38 @@ type Options struct {
 // their lines from the top and those below from the end, so an edit renumbers none.
 type File struct {
 	Options
-	above, below []*Block // below is in reverse order
-	height       int      // lines in all blocks
-	size         int      // bytes in all blocks
+	above []*Block
+	below []*Block // in reverse order
+	// starts holds each block's first line, by the block's id. A negative one counts back from the end.
+	starts []int32
+	// freeIDs are the ids of blocks that edits have removed.
+	freeIDs []int32
+	height  int // lines in all blocks
+	size    int // bytes in all blocks
 }
 
 // Parse reads text, which has no byte-order mark.
 func Parse(text string, options Options) *File {
-	s := scanner{Options: options, text: text}
-	s.scan()
-	f := &File{Options: options, above: s.blocks, size: len(text)}
-	for _, b := range f.above {
-		b.line = int32(f.height)
+	options = options.withDefaults()
+	f := &File{Options: options, above: options.Syntax.scan(text, options), size: len(text)}
+	f.starts = make([]int32, len(f.above))
+	for i, b := range f.above {
+		b.id = int32(i)
+		f.starts[i] = int32(f.height)
 		f.height += b.Height()
 	}
 	return f
+}
+
+// Clone returns a copy that later edits of f leave alone. The two share their blocks,
+// so it costs only twelve bytes for each.
+func (f *File) Clone() *File {
+	clone := *f
+	clone.above = slices.Clone(f.above)
+	clone.below = slices.Clone(f.below)
+	clone.starts = slices.Clone(f.starts)
+	clone.freeIDs = slices.Clone(f.freeIDs)
+	return &clone
 }
 
 // Len returns the number of blocks.
@@ -84,10 +81,11 @@ func (f *File) Blocks(from int) iter.Seq2[int, *Block] {
 
 // LineOf returns the line on which one of the file's blocks starts.
 func (f *File) LineOf(b *Block) int {
-	if b.fromEnd {
-		return f.height - int(b.line)
+	start := int(f.starts[b.id])
+	if start < 0 {
+		return f.height + start
 	}
-	return int(b.line)
+	return start
 }
 
 // IndexAt returns the index of the block that holds a line: the last block for
@@ -107,6 +105,19 @@ func (f *File) Line(line int) string {
 		}
 	}
 	return ""
+}
+
+// ContentAt returns a line without its margin. Its position counts from the top of the file.
+func (f *File) ContentAt(line int) Fragment {
+	if i := f.IndexAt(line); i >= 0 {
+		b := f.Block(i)
+		for content := range b.Content() {
+			if f.LineOf(b)+content.Line == line {
+				return Fragment{Pos{line, content.Col}, content.Text}
+			}
+		}
+	}
+	return Fragment{Pos: Pos{Line: line}}
 }
 
 // End returns the position after the last byte.
@@ -135,7 +146,7 @@ func (f *File) source(from, to int) string {
 func (f *File) Header() iter.Seq[*Block] {
 	return func(yield func(*Block) bool) {
 		for _, b := range f.Blocks(0) {
-			if b.Kind == Command && b.prompt != noPrompt || !yield(b) {
+			if b.HasPrompts() || !yield(b) {
 				return
 			}
 		}

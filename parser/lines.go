@@ -1,7 +1,6 @@
 package parser
 
 import (
-	"strconv"
 	"strings"
 )
 
@@ -41,36 +40,17 @@ func IsCommand(line string) bool { return commandPrefix(line) > 0 }
 // IsContinuation reports whether line would continue an unfinished command.
 func IsContinuation(line string) bool { return continuationPrefix(line) > 0 }
 
-// IsStatus reports whether line would be the status at the end of an expectation.
-func IsStatus(line string) bool {
-	_, ok := status(line)
-	return ok
-}
-
 // IsReserved reports whether line is never expected output, wherever it stands.
 func IsReserved(line string) bool {
 	return isComment(line) || commandPrefix(line) > 0 || directiveOn(line) != nil
 }
 
-// heading returns the name and the depth of a heading; depth is 0 for any other line.
-func heading(line string) (name string, depth int) {
+// isHeading reports whether line is two or more "#", a blank and a name.
+func isHeading(line string) bool {
+	if !strings.HasPrefix(line, "##") {
+		return false
+	}
 	rest := strings.TrimLeft(line, "#")
-	depth, name = len(line)-len(rest), strings.TrimSpace(rest)
-	if depth < 2 || name == "" || strings.HasPrefix(rest, name) {
-		return "", 0
-	}
-	return name, depth
-}
-
-func status(line string) (Status, bool) {
-	inner, opened := strings.CutPrefix(line, "[")
-	if !opened {
-		return 0, false
-	}
-	inner, closed := strings.CutSuffix(strings.TrimRight(inner, blanks), "]")
-	if inner == "*" {
-		return AnyFailure, closed
-	}
-	n, err := strconv.ParseUint(inner, 10, 8)
-	return Status(n), closed && err == nil
+	name := strings.TrimSpace(rest)
+	return name != "" && !strings.HasPrefix(rest, name)
 }

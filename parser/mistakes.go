@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"regexp/syntax"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -23,16 +24,20 @@ func mistakeIn(n int, line string) *Problem {
 	return indentedMistake(n, line)
 }
 
-// StrayText yields a warning for each line of a transcript's Text block that is neither blank
-// nor a mistake. They are made on demand, since a file that is no transcript has millions.
+// StrayText yields a warning for each line of a Text block that is neither blank
+// nor has a problem already. They are made on demand, since a file that is no transcript has millions.
 func (b *Block) StrayText() iter.Seq[Problem] {
 	return func(yield func(Problem) bool) {
-		for n, line := range b.Lines() {
-			if !IsBlank(line) && mistakeIn(n, line) == nil && !yield(Problem{
+		for n, line := range eachLine(b.Text(), 0) {
+			if IsBlank(line) || slices.ContainsFunc(b.Problems, func(p Problem) bool { return p.Range.Start.Line == n }) {
+				continue
+			}
+			warning := Problem{
 				Range: Span(n, 0, len(line)), Severity: Warning, Code: "stray-text",
 				Message: `text before the first command is ignored; start it with "# " to make it a comment`,
 				Fix:     Replace("Make it a comment", Span(n, 0, 0), "# "),
-			}) {
+			}
+			if !yield(b.InSource(warning)) {
 				return
 			}
 		}
@@ -62,7 +67,8 @@ func Indented(n, col int, what string, severity Severity) Problem {
 func indentedMistake(n int, line string) *Problem {
 	// Invisible characters come with text pasted from the web, or a second byte-order mark.
 	rest := strings.TrimLeftFunc(line, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
-	switch col := len(line) - len(rest); {
+	col := len(line) - len(rest)
+	switch {
 	case col > 0 && commandPrefix(rest) > 0:
 		return new(Indented(n, col, "command", Error))
 	case col > 0 && directiveOn(rest) != nil:
@@ -74,7 +80,7 @@ func indentedMistake(n int, line string) *Problem {
 // checkSwallowed looks at a setup file's plain command that never ends. A shell
 // accepts an unclosed heredoc, and a @mock within it would then be lost unseen.
 func (s *scanner) checkSwallowed() {
-	source := s.text[s.start:s.at]
+	source := s.taken()
 	for _, line := range eachLine(source, 0) {
 		if IsCommand(line) || directiveOn(line) != nil {
 			first, _ := cutLine(source)
@@ -129,12 +135,12 @@ func (s *scanner) checkBytes(b *Block) {
 	}
 	for n, line := range b.Lines() {
 		if col := strings.IndexByte(line, 0); col >= 0 && b.Kind != Comment {
-			b.Problems = append(b.Problems, Problem{
+			s.report(Problem{
 				Range: Span(n, col, col+1), Code: "bad-byte",
 				Message: "this line has a NUL byte; save the file as UTF-8, or as UTF-16 with a byte-order mark",
 			})
 		} else if col := strings.IndexByte(line, '\r'); col >= 0 && (b.Kind != Command || !strings.HasSuffix(b.Source, "\n")) {
-			b.Problems = append(b.Problems, Problem{
+			s.report(Problem{
 				Range: Span(n, col, col+1), Code: "bad-byte",
 				Message: "a carriage return alone does not end a line; save the file with LF or CRLF line endings",
 			})

@@ -16,10 +16,14 @@ import (
 )
 
 func drawOptions(t *rapid.T) parser.Options {
-	return parser.Options{
-		Syntax: parser.Syntax(rapid.IntRange(0, 2).Draw(t, "syntax")),
-		Flavor: shellscan.Flavor(rapid.IntRange(0, 3).Draw(t, "flavor")),
-	}
+	return optionsOf(rapid.Uint8().Draw(t, "options"))
+}
+
+func optionsOf(mode uint8) parser.Options {
+	all := []parser.Options{{}, {IsSetup: true}, {Syntax: parser.Cram{Indent: "  "}}}
+	options := all[int(mode/4)%len(all)]
+	options.Flavor = shellscan.Flavor(mode % 4)
+	return options
 }
 
 // meaning is all that a tree says, apart from where runs of lines are cut.
@@ -58,7 +62,7 @@ func checkParse(t fataler, text string, options parser.Options) {
 		}
 	}
 	for _, b := range f.Blocks(0) {
-		var parts []parser.CodeLine
+		var parts []parser.Fragment
 		if b.Kind == parser.Command {
 			parts = slices.Collect(b.CodeLines())
 		} else if d, _ := b.Directive(); b.Kind == parser.Setting {
@@ -82,7 +86,7 @@ func TestPrintingGivesTheBytesBack(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add(strings.Join(seeded.Syntax, ""), uint8(0))
 	f.Fuzz(func(t *testing.T, text string, mode uint8) {
-		checkParse(t, text, parser.Options{Syntax: parser.Syntax(mode % 3), Flavor: shellscan.Flavor(mode / 3 % 4)})
+		checkParse(t, text, optionsOf(mode))
 	})
 }
 
@@ -105,6 +109,7 @@ func editsEqualAFreshParse(t *rapid.T) {
 		start, from := posOf(text, rapid.IntRange(0, len(text)).Draw(t, "from"))
 		end, to := posOf(text, min(len(text), from+rapid.SampledFrom([]int{0, 0, 1, 2, 9, 60}).Draw(t, "length")))
 		typed := seeded.Text(seeded.Syntax, 3).Draw(t, "typed")
+		clone, before := f.Clone(), meaning(f)
 		text = text[:from] + typed + text[to:]
 
 		change := f.Apply(parser.Edit{Range: parser.Range{Start: start, End: end}, Text: typed})
@@ -113,6 +118,9 @@ func editsEqualAFreshParse(t *rapid.T) {
 		}
 		if got, want := meaning(f), meaning(parser.Parse(text, options)); !reflect.DeepEqual(got, want) {
 			t.Fatalf("for %q the tree is\n%v, want\n%v", text, got, want)
+		}
+		if !reflect.DeepEqual(meaning(clone), before) {
+			t.Fatalf("the edit changed a clone to %v", meaning(clone))
 		}
 		for _, b := range change.Removed {
 			delete(live, b)

@@ -16,9 +16,6 @@ const (
 	RegexpSuffix = " (re)"
 )
 
-// Placeholders are the variables that expected output can name in every file.
-var Placeholders = []string{"SHOUT_DIR", "SHOUT_SOURCE_DIR", "SHOUT_PROJECT_DIR", "PORT"}
-
 // PieceKind says what a part of an expected line matches.
 type PieceKind uint8
 

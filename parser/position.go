@@ -87,7 +87,8 @@ func eachLine(text string, first int) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		for n, rest := first, text; rest != ""; n++ {
 			var line string
-			if line, rest = cutLine(rest); !yield(n, line) {
+			line, rest = cutLine(rest)
+			if !yield(n, line) {
 				return
 			}
 		}

@@ -49,12 +49,16 @@ func Replace(title string, r Range, text string) *Fix {
 
 // Shift returns the problem, and its fix, moved down by some lines.
 func (p Problem) Shift(lines int) Problem {
-	p.Range = p.Range.Shift(lines)
+	return p.mapRanges(func(r Range) Range { return r.Shift(lines) })
+}
+
+func (p Problem) mapRanges(move func(Range) Range) Problem {
+	p.Range = move(p.Range)
 	if p.Fix != nil {
 		fix := *p.Fix
 		fix.Edits = slices.Clone(fix.Edits)
 		for i := range fix.Edits {
-			fix.Edits[i].Range = fix.Edits[i].Range.Shift(lines)
+			fix.Edits[i].Range = move(fix.Edits[i].Range)
 		}
 		p.Fix = &fix
 	}

@@ -23,7 +23,8 @@ func (f *File) Sections() []Section {
 	)
 	closeTo := func(depth, line int) {
 		for len(open) > 0 && sections[open[len(open)-1]].Depth >= depth {
-			sections[open[len(open)-1]].End, open = line, open[:len(open)-1]
+			sections[open[len(open)-1]].End = line
+			open = open[:len(open)-1]
 		}
 	}
 	for _, b := range f.Blocks(0) {
@@ -63,7 +64,8 @@ func (f *File) Target(line int) (from, to int, ok bool) {
 			}
 		}
 	}
-	if index = f.CommandAt(index); index < 0 {
+	index = f.CommandAt(index)
+	if index < 0 {
 		return 0, 0, false
 	}
 	from = f.LineOf(f.Block(index))

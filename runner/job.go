@@ -37,7 +37,7 @@ func (s *suite) prepare(index int, target discover.Target, early bool) *job {
 		j.problems = []parser.Problem{plan.Unreadable(target.Err)}
 		return j
 	}
-	if j.plan, j.problems = target.Kind.Read(target.Path, s.Files, s.Settings); j.plan == nil {
+	if j.plan, j.problems = target.Format.Read(target.Path, s.Files, s.Settings); j.plan == nil {
 		return j
 	}
 	if j.selectSteps(target.Line); len(j.steps) == 0 {
@@ -147,7 +147,7 @@ func (j *job) updates() bool { return j.Update && j.plan.File != nil }
 
 // report emits an event, or holds it if the file's end may change it.
 func (j *job) report(e event.Event) {
-	if j.updates() || j.plan.SkipStatus != 0 {
+	if j.updates() || j.plan.Session.MaySkip {
 		j.held = append(j.held, e)
 	} else {
 		j.emit(e)

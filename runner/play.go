@@ -29,11 +29,9 @@ func (st *stage) play(ctx context.Context) {
 			problem.Code, problem.Range = "missing-shell", st.plan.ShellRange
 		}
 		st.judge(&event.Result{Verdict: event.Failed, WholeFile: true, Problems: []parser.Problem{problem}})
-	case st.plan.SkipStatus != 0 && remains.Status == st.plan.SkipStatus:
+	case remains.Skip != "":
 		st.held = st.held[:held]
-		st.skip(&event.Result{}, fmt.Sprintf("the shell exited with status %d", st.plan.SkipStatus))
-	case len(st.plan.Flaws) > 0:
-		st.judge(&event.Result{Verdict: event.Failed, WholeFile: true, Problems: st.plan.Flaws})
+		st.skip(&event.Result{}, remains.Skip)
 	case st.failed && remains.Background != "":
 		st.report(&event.Background{File: st.file, Row: st.row.Text, Output: remains.Background})
 	}
@@ -71,7 +69,7 @@ func (st *stage) runStep(ctx context.Context, step *plan.Step, code string) *eve
 		if step.AnyOutput {
 			outcome.Output = ""
 		}
-		if r.Comparison = expect.Compare(&step.Case, st.notation, outcome.Output, outcome.Status); r.Comparison.OK() {
+		if r.Comparison = expect.Compare(&step.Case, st.notation, expect.Actual{Output: outcome.Output, Status: outcome.Status}); r.Comparison.OK() {
 			r.Verdict = event.Passed
 		}
 	}

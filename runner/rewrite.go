@@ -6,7 +6,6 @@ import (
 
 	"shout/expect"
 	"shout/expect/update"
-	"shout/parser"
 	"shout/project/plan"
 	"shout/project/source"
 	"shout/runner/event"
@@ -24,8 +23,9 @@ func (j *job) update(ctx context.Context) {
 		}
 	}
 	var (
-		edits  []parser.Edit
-		mended []*event.Result
+		commands   []*update.Command
+		failuresOf [][]*event.Result
+		mended     []*event.Result
 	)
 	for i := range j.steps {
 		results := byStep[&j.steps[i]]
@@ -37,13 +37,19 @@ func (j *job) update(ctx context.Context) {
 		for i, r := range results {
 			runs[i] = r.Comparison
 		}
-		switch stepEdits, err := update.Edits(runs, len(j.plan.Rows)-skipped); {
-		case !j.selected(&j.steps[i]):
+		if !j.selected(&j.steps[i]) {
 			explain(failures, "not updated: the command is outside the selected sections")
-		case err != nil:
-			explain(failures, "not updated: "+err.Error())
-		default:
-			edits, mended = append(edits, stepEdits...), append(mended, failures...)
+		} else {
+			commands = append(commands, &update.Command{Runs: runs, Unfinished: len(j.plan.Rows) - skipped - len(runs)})
+			failuresOf = append(failuresOf, failures)
+		}
+	}
+	edits, outcomes := update.Edits(j.plan.File, commands)
+	for i, outcome := range outcomes {
+		if outcome.Refusal != nil {
+			explain(failuresOf[i], "not updated: "+outcome.Refusal.Error())
+		} else {
+			mended = append(mended, failuresOf[i]...)
 		}
 	}
 	if len(edits) == 0 {

@@ -8,9 +8,7 @@ import (
 	"strings"
 
 	"shout/expect"
-	"shout/parser"
 	"shout/project/dialect"
-	"shout/project/environ"
 	"shout/project/plan"
 	"shout/runner/helpers"
 	"shout/runner/sandbox"
@@ -47,7 +45,7 @@ func (j *job) startsQuietly() bool {
 
 func (j *job) newStage(row plan.Row) *stage {
 	st := &stage{job: j, row: row}
-	box, err := j.plan.Layout(j.area, j.port.Number)
+	box, err := j.newBox()
 	if st.err = err; err == nil {
 		st.box = box
 		st.err = st.furnish()
@@ -58,24 +56,20 @@ func (j *job) newStage(row plan.Row) *stage {
 	return st
 }
 
-func (st *stage) furnish() (err error) {
-	port := strconv.Itoa(st.port.Number)
-	env := environ.Inherit(st.CleanEnv, st.box.Hidden)
-	env.Set(st.box.Env...)
-	env.Set("PWD=" + st.box.Dir)
-	env.Set(st.plan.Env...)
-	env.Set(st.row.Variables...)
-	env.PrependPath(st.Path)
+func (j *job) newBox() (*sandbox.Box, error) {
+	if prefix := j.plan.SharedPrefix; prefix != "" {
+		return j.area.NewSharedBox(prefix, filepath.Base(j.plan.Path))
+	}
+	return j.area.NewBox()
+}
 
-	values := map[string]string{}
-	for _, variable := range slices.Concat(parser.Placeholders, st.row.Variables) {
-		name, _, _ := strings.Cut(variable, "=")
-		values[name] = env.Get(name)
+func (st *stage) furnish() (err error) {
+	at := plan.Location{
+		File: st.plan.Path, Project: st.Dir, Dir: st.box.Dir, Temp: st.box.Temp, Shared: st.box.Shared,
+		Shell: st.plan.Shell.Args[0], Port: strconv.Itoa(st.port.Number),
 	}
-	if values["PORT"] != port {
-		port = ""
-	}
-	st.notation = st.plan.Notation(values, port)
+	env := st.plan.Format.Environment(st.Settings, at, slices.Concat(st.plan.Env, st.row.Variables))
+	st.notation = st.plan.Notation(st.row, at, env)
 
 	// A file may narrow its own PATH without losing its shell.
 	path := env.Get("PATH") + ":" + os.Getenv("PATH")
@@ -123,7 +117,15 @@ func (s *suite) findShell(command dialect.Command, path string) (string, error) 
 }
 
 func (st *stage) startShell() error {
-	session, err := st.plan.Start(st.spec)
+	start := shell.Starter(shell.Start)
+	if s := st.plan.Session; s.Kind == plan.Piped {
+		ending := shell.Ending{Optional: -1, Prose: s.RefusesLateOutput}
+		if s.LastIsOptional {
+			ending.Optional = len(st.plan.Steps) - 1
+		}
+		start = shell.Stream(ending)
+	}
+	session, err := start(st.spec)
 	if err == nil {
 		st.sessions = append(st.sessions, session)
 	}
@@ -137,13 +139,13 @@ func (st *stage) closeShells() shell.Remains {
 	var all shell.Remains
 	for _, session := range slices.Backward(st.sessions) {
 		remains := session.Close()
-		all.Background, all.Status = remains.Background+all.Background, remains.Status
+		all.Background, all.Skip = remains.Background+all.Background, remains.Skip
 	}
 	return all
 }
 
 func (st *stage) removeBox() {
-	if st.box != nil && !st.box.Shared {
+	if st.box != nil && st.box.Shared == "" {
 		st.removeLater(st.box.Dir)
 	}
 	if st.kit != nil {

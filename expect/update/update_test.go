@@ -20,7 +20,9 @@ var awkward = []string{
 	"[1]", "[*]", "[0]", " (re)", " (esc)", " (glob)", " (no-eol)", "*", "@env A=1", "$PORT", ":5400", "/p", "$SHOUT_PROJECT_DIR", `\x41`, `\n`,
 }
 
-var transcript = expect.NewTranscript(map[string]string{"PORT": "5400", "SHOUT_PROJECT_DIR": "/p"}, "5400")
+var transcript = expect.NewTranscript(expect.Options{
+	Values: map[string]string{"PORT": "5400", "SHOUT_PROJECT_DIR": "/p"}, Directories: []string{"SHOUT_PROJECT_DIR"}, Port: "PORT",
+})
 
 type fataler interface{ Fatalf(string, ...any) }
 
@@ -38,13 +40,13 @@ func (r run) judge(t fataler, text string) (*expect.Comparison, *parser.File) {
 		t.Fatalf("%q has the error %+v", text, problems[0])
 	}
 	c := f.Case(0)
-	return expect.Compare(&c, r.notation, r.output, r.status), f
+	return expect.Compare(&c, r.notation, expect.Actual{Output: r.output, Status: r.status}), f
 }
 
 func (r run) update(t fataler, text string) string {
-	c, _ := r.judge(t, text)
-	edits, err := update.Edits([]*expect.Comparison{c}, 1)
-	if err != nil {
+	c, f := r.judge(t, text)
+	edits, outcomes := update.Edits(f, []*update.Command{{Runs: []*expect.Comparison{c}}})
+	if err := outcomes[0].Refusal; err != nil && len(c.Case.Stray) == 0 {
 		t.Fatalf("%v", err)
 	}
 	return parser.ApplyEdits(text, edits)
@@ -67,7 +69,7 @@ func (r run) checkRoundTrip(t fataler, before string) (after string) {
 	after = r.update(t, before)
 	c, f := r.judge(t, after)
 	switch {
-	case !c.OK():
+	case !c.OK() && (len(c.Case.Stray) == 0 || after != before):
 		t.Fatalf("%q became %q, which fails", before, after)
 	case r.update(t, after) != after:
 		t.Fatalf("a second update changed %q", after)
@@ -83,7 +85,7 @@ func roundTrip(t *rapid.T) {
 	command, ending := rapid.SampledFrom([]string{"$ x", "$ x |"}).Draw(t, "command"), rapid.SampledFrom([]string{"", "\n", "\r\n", "\n\n# next\n$ y\nz\n"}).Draw(t, "ending")
 	old := []string{"\n", "\na", "\nb", "\n...", "\na...", "\n ", "\n# c", "\n[1]", "\n[*]", "\n[0]", "\na\n> ", "\n[ab] (re)", "\n\\#", "\r\n"}
 	if rapid.Bool().Draw(t, "cram") {
-		r.options.Syntax, r.notation, command = parser.Cram, expect.Cram{}, "  "+command
+		r.options.Syntax, r.notation, command = parser.Cram{Indent: "  "}, expect.Cram{Indent: "  "}, "  "+command
 		old = []string{"\n", "\n  a", "\n  b", "\n  * (glob)", "\n  ", "\nprose", "\n  [1]", "\n  [ab] (re)", "\n  a (no-eol)"}
 	}
 	r.checkRoundTrip(t, command+seeded.Text(old, 7).Draw(t, "old")+ending)
@@ -93,7 +95,7 @@ func roundTrip(t *rapid.T) {
 	at := rapid.IntRange(0, len(r.output)).Draw(t, "at")
 	other.output = r.output[:at] + rapid.SampledFrom(awkward).Draw(t, "change") + r.output[min(len(r.output), at+rapid.IntRange(0, 2).Draw(t, "cut")):]
 	same := strings.TrimRight(other.output, "\n") == strings.TrimRight(r.output, "\n")
-	if c, _ := other.judge(t, fresh); c.OK() && !same && r.options.Syntax != parser.Cram {
+	if c, _ := other.judge(t, fresh); c.OK() && !same && r.options.Syntax == nil {
 		t.Fatalf("%q also passes for %q", fresh, other.output)
 	}
 	other.output, other.status = r.output, r.status+1

@@ -49,12 +49,12 @@ func Complete(c *check.Checker, at parser.Pos) ([]Item, parser.Range) {
 	dollar := len(strings.TrimSuffix(typed[:nameStart], "{")) - 1
 
 	switch afterDollar := dollar >= 0 && typed[dollar] == '$'; {
-	case s.File.Syntax != parser.Cram && s.takesDirective(typed):
+	case s.Format.Directives && s.takesDirective(typed):
 		return s.directives(), from(0)
 	case afterDollar && s.inCode() && dollar >= s.codeStart:
 		return s.variableItems(nil), from(nameStart)
-	case afterDollar && s.is(parser.Output) && s.File.Syntax != parser.Cram && s.Col > 1:
-		return s.variableItems(c.Header.Placeholders()), from(nameStart)
+	case afterDollar && s.is(parser.Output) && s.Format.Directives && s.Col > 1:
+		return s.variableItems(c.Placeholders()), from(nameStart)
 	case s.directive != nil && s.directive.Name == "mock" && s.onKey("mock") && s.Col > len("@mock"):
 		col := s.directive.KeyRange.Start.Col
 		return s.programs(typed[col:], nil), from(col)
@@ -90,7 +90,7 @@ func (s spot) directives() []Item {
 		if s.Col == len(s.line) {
 			item.Snippet = d.Snippet
 		}
-		if d.Name != "setup" || s.File.Syntax != parser.Setup {
+		if d.Name != "setup" || !s.File.IsSetup {
 			items = append(items, item)
 		}
 	}
@@ -151,7 +151,7 @@ func (s spot) words(before, prefix string) []Item {
 	}
 	items = append(items, definitions("mock", "mock")...)
 	for _, h := range helpers.All {
-		if s.File.Syntax != parser.Cram {
+		if s.Format.Directives {
 			items = append(items, Item{Label: h.Name, Kind: MacroItem, Detail: "helper", Doc: describeHelper(h)})
 		}
 	}

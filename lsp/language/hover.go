@@ -73,14 +73,14 @@ func (s spot) describeOutput(last *results.Set) (Text, parser.Range) {
 	if status, ok := s.File.StatusAt(s.Line); ok {
 		return Text{}.doc(explainStatus(status)), whole
 	}
-	if s.File.Syntax == parser.Cram {
+	if !s.Format.Directives {
 		return nil, whole
 	}
 	if parser.IsAnyLines(s.line) {
 		return s.describeWildcard(Text{}.doc("`...` alone on a line matches any number of lines."), last, -1), whole
 	}
 	wildcards := 0
-	for piece := range parser.Pieces(s.line, s.Header.Placeholders()) {
+	for piece := range parser.Pieces(s.line, s.Placeholders()) {
 		r := parser.Span(s.Line, piece.Start, piece.End)
 		switch touches := r.Touches(s.Pos); {
 		case piece.Kind == parser.Wildcard && touches:

@@ -37,7 +37,7 @@ func locate(c *check.Checker, at parser.Pos) spot {
 		return s
 	}
 	s.block = b
-	var code []parser.CodeLine
+	var code []parser.Fragment
 	switch b.Kind {
 	case parser.Command:
 		code = slices.Collect(b.CodeLines())
@@ -82,8 +82,8 @@ func (s spot) variable() (name string, r parser.Range) {
 	switch {
 	case s.onKey("env"):
 		return s.directive.Key, s.directive.KeyRange.Shift(s.top)
-	case s.is(parser.Output) && s.File.Syntax != parser.Cram:
-		for piece := range parser.Pieces(s.line, s.Header.Placeholders()) {
+	case s.is(parser.Output) && s.Format.Directives:
+		for piece := range parser.Pieces(s.line, s.Placeholders()) {
 			if r := parser.Span(s.Line, piece.Start, piece.End); piece.Kind == parser.Placeholder && r.Touches(s.Pos) {
 				return piece.Text, r
 			}

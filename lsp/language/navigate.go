@@ -50,7 +50,7 @@ type Mention struct {
 
 // mentionIn returns a block's mention, with lines counted from the block's first.
 func mentionIn(b *parser.Block) (m Mention, ok bool) {
-	first := func(line parser.CodeLine) (Mention, bool) {
+	first := func(line parser.Fragment) (Mention, bool) {
 		start, end := shellscan.FirstWord(line.Text)
 		m.Name, m.Range = line.Text[start:end], parser.Span(line.Line, line.Col+start, line.Col+end)
 		return m, start < end
@@ -67,7 +67,7 @@ func mentionIn(b *parser.Block) (m Mention, ok bool) {
 	case ok && d.Name == "def":
 		return Mention{parser.Location{Range: d.KeyRange}, d.Key, true}, true
 	case ok && d.HoldsShell() && d.Key == "":
-		return first(d.ValueLines[max(0, slices.IndexFunc(d.ValueLines, func(l parser.CodeLine) bool { return !parser.IsBlank(l.Text) }))])
+		return first(d.ValueLines[max(0, slices.IndexFunc(d.ValueLines, func(l parser.Fragment) bool { return !parser.IsBlank(l.Text) }))])
 	}
 	return m, false
 }

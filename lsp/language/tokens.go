@@ -51,7 +51,7 @@ func (t *tokenizer) add(from, to int, kind TokenKind) {
 
 // Tokens calls yield, in order, with the tokens of the lines [from, to).
 func Tokens(c *check.Checker, from, to int, yield func(Token)) {
-	t := tokenizer{Checker: c, names: c.Header.Placeholders(), yield: yield}
+	t := tokenizer{Checker: c, names: c.Placeholders(), yield: yield}
 	for _, b := range c.File.Blocks(max(c.File.IndexAt(from), 0)) {
 		top := c.File.LineOf(b)
 		if top >= to {
@@ -74,17 +74,17 @@ func (t *tokenizer) tokenize(b *parser.Block, n int, text string) {
 	switch b.Kind {
 	case parser.Heading:
 		t.add(0, len(text), headingToken)
-	case parser.Comment, parser.Text:
+	case parser.Comment, parser.Text, parser.Prose:
 		t.add(0, len(text), commentToken)
 	case parser.Output:
-		t.output(text)
+		t.output(text, b.Margin(n))
 	case parser.Command, parser.Setting:
 		if strings.HasPrefix(text, "#") {
 			t.add(0, len(text), commentToken)
 		} else if b.Kind == parser.Setting && n == 0 {
 			t.directive(b)
-		} else if col, ok := b.Prompt(); ok {
-			t.add(col, col+1, promptToken)
+		} else if b.HasPrompts() {
+			t.add(b.Margin(n), b.Margin(n)+1, promptToken)
 		}
 	}
 }
@@ -116,30 +116,18 @@ func (t *tokenizer) directive(b *parser.Block) {
 	}
 }
 
-func (t *tokenizer) output(text string) {
+func (t *tokenizer) output(text string, margin int) {
 	if open := strings.IndexByte(text, '['); open >= 0 {
 		if _, ok := t.File.StatusAt(t.line.Line); ok {
 			t.add(open, strings.IndexByte(text, ']')+1, statusToken)
 			return
 		}
 	}
-	if t.File.Syntax == parser.Cram {
-		kind := outputToken
-		if strings.HasSuffix(text, parser.RegexpSuffix) || strings.HasSuffix(text, " (glob)") {
-			kind = patternToken
-		}
-		t.add(2, len(text), kind)
-		return
-	}
-	if parser.IsPlain(text) {
-		t.add(0, len(text), outputToken)
-		return
-	}
 	kinds := [...]TokenKind{
 		parser.Literal: outputToken, parser.Escaped: outputToken, parser.Wildcard: patternToken,
 		parser.Placeholder: variableToken, parser.Regexp: patternToken, parser.Suffix: directiveToken,
 	}
-	for piece := range parser.Pieces(text, t.names) {
-		t.add(piece.Start, piece.End, kinds[piece.Kind])
+	for piece := range t.Format.Pieces(text[margin:], t.names) {
+		t.add(margin+piece.Start, margin+piece.End, kinds[piece.Kind])
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"shout/parser"
 	"shout/project/check"
+	"shout/project/plan"
 )
 
 // lookBack is how many blocks above a position are searched for assignments,
@@ -114,23 +115,18 @@ func (s spot) fromDirectives() []variable {
 }
 
 func (s spot) fromShout() []variable {
-	const own = "The test's own directory, new and empty for each run."
-	dir := filepath.Dir(s.Path)
-	if s.File.Syntax == parser.Cram {
-		return []variable{
-			{name: "TESTDIR", shown: "TESTDIR=" + dir, doc: "The directory of this file."},
-			{name: "TESTFILE", shown: "TESTFILE=" + filepath.Base(s.Path), doc: "The name of this file."},
-			{name: "TESTSHELL", doc: "The shell that runs this file."},
-			{name: "CRAMTMP", doc: "The temporary directory that holds the test's own."},
+	var found []variable
+	for _, v := range s.Format.Variables {
+		if v.Doc == "" {
+			continue
 		}
+		known := variable{name: v.Name, doc: v.Describe(s.Settings)}
+		if value := v.Value(plan.Location{File: s.Path, Project: s.Settings.Dir}); value != "" {
+			known.shown = v.Name + "=" + value
+		}
+		found = append(found, known)
 	}
-	return []variable{
-		{name: "SHOUT_DIR", doc: own},
-		{name: "SHOUT_SOURCE_DIR", shown: "SHOUT_SOURCE_DIR=" + dir, doc: "The directory of the transcript."},
-		{name: "SHOUT_PROJECT_DIR", shown: "SHOUT_PROJECT_DIR=" + s.Settings.Dir, doc: "The directory where shout is started."},
-		{name: "PORT", doc: "A free port, from " + strconv.Itoa(s.Settings.PortFrom) + " up, for this file alone."},
-		{name: "HOME", doc: own},
-	}
+	return found
 }
 
 func (s spot) lookUp(name string) (variable, bool) {

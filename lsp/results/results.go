@@ -101,7 +101,7 @@ func (s *Set) Add(r *event.Result, note *Note) {
 		e.Failures++
 	}
 	e.Judged, e.Duration, e.expected = true, e.Duration+r.Duration, &r.Step.Case
-	hasWildcard := func(run parser.Run) bool { return strings.Contains(run.Source, parser.Ellipsis) }
+	hasWildcard := func(run parser.Run) bool { return strings.Contains(run.Text, parser.Ellipsis) }
 	if c := r.Comparison; c != nil && (!c.OK() || s.rows > 1 || slices.ContainsFunc(c.Case.Expected, hasWildcard)) {
 		e.Runs = append(e.Runs, c)
 	}
@@ -189,9 +189,7 @@ func (s *Set) ByID(id int) *Entry { return s.ranAt(id) }
 // Edits returns the edits that make an entry's expectation, as it stands now, fit its output.
 func (s *Set) Edits(e *Entry) ([]parser.Edit, error) {
 	now := s.caseOf(e)
-	runs := make([]*expect.Comparison, len(e.Runs))
-	for i, run := range e.Runs {
-		runs[i] = expect.Compare(&now, run.Notation, run.Output, run.Status)
-	}
-	return update.Edits(runs, s.rows)
+	command := &update.Command{Runs: e.Runs, Unfinished: s.rows - len(e.Runs)}
+	edits, outcomes := update.Edits(s.file, []*update.Command{command.Against(&now)})
+	return edits, outcomes[0].Refusal
 }

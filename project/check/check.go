@@ -6,7 +6,6 @@ package check
 import (
 	"cmp"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -15,7 +14,6 @@ import (
 	"shout/project/config"
 	"shout/project/dialect"
 	"shout/project/discover"
-	"shout/project/environ"
 	"shout/project/plan"
 	"shout/project/source"
 )
@@ -32,6 +30,7 @@ type Context struct {
 // Checker holds a file and keeps its problems current.
 type Checker struct {
 	Context
+	Format *plan.Format
 	File   *parser.File
 	Header *plan.Header
 
@@ -54,7 +53,8 @@ type suspect struct {
 
 // New checks a text.
 func New(context Context, text string) *Checker {
-	c := &Checker{Context: context, File: parser.Parse(text, parser.Options{Syntax: plan.KindOf(context.Path).Syntax})}
+	c := &Checker{Context: context, Format: plan.DocumentFormat(context.Path)}
+	c.File = c.Format.Parse(text, context.Settings.Dir)
 	c.Refresh()
 	return c
 }
@@ -66,8 +66,8 @@ func (c *Checker) Apply(edit parser.Edit) []parser.Change {
 	c.update(change)
 	isDirective := func(b *parser.Block) bool { return b.Kind == parser.Setting }
 	// In a setup file, any line may hide or reveal the @shell that another flavor was chosen by.
-	mayMoveShell := c.File.Syntax == parser.Setup && c.File.Flavor != shellscan.POSIX
-	if mayMoveShell || change.Line <= c.lastDirective || slices.ContainsFunc(change.Added, isDirective) || c.syntax() != c.File.Syntax {
+	mayMoveShell := c.File.IsSetup && c.File.Flavor != shellscan.POSIX
+	if mayMoveShell || change.Line <= c.lastDirective || slices.ContainsFunc(change.Added, isDirective) || c.isSetup() != c.File.IsSetup {
 		return append([]parser.Change{change}, c.Refresh()...)
 	}
 	return []parser.Change{change}
@@ -76,7 +76,7 @@ func (c *Checker) Apply(edit parser.Edit) []parser.Change {
 // SetupsChanged reports whether a setup file differs from when the directives were last read.
 func (c *Checker) SetupsChanged() bool {
 	return slices.ContainsFunc(c.Header.Setups, func(setup plan.Setup) bool {
-		file, _ := c.Files.Shared(setup.Path, parser.Options{Syntax: parser.Setup, Flavor: c.File.Flavor})
+		file, _ := c.Files.Shared(setup.Path, parser.Options{IsSetup: true, Flavor: c.File.Flavor})
 		return file != setup.File
 	})
 }
@@ -84,8 +84,8 @@ func (c *Checker) SetupsChanged() bool {
 // Refresh reads the directives again, after a change to them, to a setup file or to the Context.
 func (c *Checker) Refresh() []parser.Change {
 	var changes []parser.Change
-	if syntax := c.syntax(); syntax != c.File.Syntax {
-		changes = append(changes, c.File.Reparse(parser.Options{Syntax: syntax, Flavor: c.File.Flavor}))
+	if isSetup := c.isSetup(); isSetup != c.File.IsSetup {
+		changes = append(changes, c.File.Reparse(parser.Options{Syntax: c.File.Syntax, IsSetup: isSetup, Flavor: c.File.Flavor}))
 	}
 	fallback := c.Settings.Shell
 	if c.UsedBy != nil && c.UsedBy.Shell != nil {
@@ -155,7 +155,7 @@ func (c *Checker) add(b *parser.Block) {
 }
 
 func (c *Checker) isStray(b *parser.Block) bool {
-	return b.Kind == parser.Text && c.File.Syntax != parser.Cram && !parser.IsBlank(b.Source)
+	return b.Kind == parser.Text && !parser.IsBlank(b.Source)
 }
 
 func firstWord(b *parser.Block) string {
@@ -198,14 +198,12 @@ func (c *Checker) Problems(limit int) []parser.Problem {
 
 // SearchPath returns the PATH that the file's commands start with, less its mocks.
 func (c *Checker) SearchPath() string {
-	path := os.Getenv("PATH")
-	if d, ok := c.Header.Last("env", "PATH"); ok {
-		path = d.Value
-	} else if c.Settings.CleanEnv {
-		path = environ.CleanPath
-	}
-	return strings.Join(append(slices.Clip(c.Settings.Path), path), ":")
+	env := c.Format.Environment(c.Settings, plan.Location{File: c.Path}, c.Header.Env())
+	return env.Get("PATH")
 }
+
+// Placeholders returns the variables that the file's expected output can name.
+func (c *Checker) Placeholders() []string { return c.Format.Placeholders(c.Header.Rows()) }
 
 func (c *Checker) isProgram(name string) bool {
 	found, known := c.programs[name]

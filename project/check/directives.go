@@ -24,7 +24,7 @@ func (c *Checker) checkDirective(d parser.Directive) []suspect {
 				Range: d.KeyRange, Severity: parser.Hint, Code: "unused-macro", Message: "no command uses the macro " + d.Key,
 				Fix: removal("Remove the macro", d),
 			},
-			excused: func(*parser.Block) bool { return c.File.Syntax == parser.Setup || c.usesMacro(d.Key) },
+			excused: func(*parser.Block) bool { return c.File.IsSetup || c.usesMacro(d.Key) },
 		}}
 	}
 	if d.HoldsShell() {
@@ -106,7 +106,7 @@ func (c *Checker) missingShell() []parser.Problem {
 		return nil
 	}
 	d, ok := c.Header.Last("shell", "")
-	if !ok && c.File.Syntax == parser.Setup {
+	if !ok && c.File.IsSetup {
 		return nil // the transcript that chose the shell gets the error
 	} else if !ok {
 		return []parser.Problem{{Range: parser.Span(0, 0, len(c.File.Line(0))), Code: "missing-shell", Message: err.Error()}}
@@ -144,7 +144,7 @@ func (c *Checker) useBash() *parser.Fix {
 		_, end := shellscan.FirstWord(d.Value)
 		return parser.Replace(title, parser.Span(start.Line, start.Col, start.Col+end), "bash")
 	}
-	if c.File.Syntax == parser.Cram {
+	if !c.Format.Directives {
 		return nil
 	}
 	newline := "\n"

@@ -10,7 +10,7 @@ import (
 
 // checkOutput finds expected lines that were probably meant as commands.
 func (c *Checker) checkOutput(b *parser.Block) []suspect {
-	if c.File.Syntax == parser.Cram || strings.IndexByte(b.Source, '$') < 0 {
+	if !c.Format.Directives || strings.IndexByte(b.Source, '$') < 0 {
 		return nil
 	}
 	var found []suspect
@@ -30,7 +30,7 @@ func (c *Checker) checkOutput(b *parser.Block) []suspect {
 		found = append(found, suspect{p, func(b *parser.Block) bool {
 			// Help texts show indented commands, and a command may print a part of itself.
 			isCommand := c.isDefined(word) || indent < 2 && (strings.HasPrefix(word, "./") || c.isProgram(word))
-			isPlaceholder := indent == 0 && slices.Contains(c.Header.Placeholders(), word)
+			isPlaceholder := indent == 0 && slices.Contains(c.Placeholders(), word)
 			return !isCommand || isPlaceholder || strings.Contains(c.File.Block(c.File.CommandAt(c.File.IndexAt(c.File.LineOf(b)))).Source[1:], text)
 		}})
 	}

@@ -138,7 +138,7 @@ func findBashism(code string, file *syntax.File, posixErr error) *flaw {
 }
 
 // problem places a flaw in the lines that were joined, with gap bytes between them, to make the code.
-func (f *flaw) problem(lines []parser.CodeLine, gap int) parser.Problem {
+func (f *flaw) problem(lines []parser.Fragment, gap int) parser.Problem {
 	from := f.from
 	for len(lines) > 1 && from >= len(lines[0].Text)+gap {
 		from, lines = from-len(lines[0].Text)-gap, lines[1:]

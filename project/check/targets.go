@@ -35,8 +35,8 @@ func checkTarget(target discover.Target, context Context) []parser.Problem {
 	if target.Err != nil {
 		return []parser.Problem{plan.Unreadable(target.Err)}
 	}
-	if target.Kind == plan.Script && context.UsedBy == nil {
-		_, problems := target.Kind.Read(target.Path, context.Files, context.Settings)
+	if !target.Format.Expectations && context.UsedBy == nil {
+		_, problems := target.Format.Read(target.Path, context.Files, context.Settings)
 		return problems
 	}
 	text, err := source.Read(target.Path)

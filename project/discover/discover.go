@@ -12,7 +12,6 @@ import (
 	"strconv"
 	"strings"
 
-	"shout/parser"
 	"shout/parser/suggest"
 	"shout/project/config"
 	"shout/project/plan"
@@ -23,7 +22,7 @@ import (
 type Target struct {
 	// Path is absolute, and Name is how reports show it.
 	Path, Name string
-	Kind       *plan.Kind
+	Format     *plan.Format
 	// Line is the zero-based line to run up to, or -1 for the whole file.
 	Line int
 	// Err is set for a directory that could not be searched.
@@ -80,7 +79,7 @@ func locate(written, dir string) (path string, line int, info fs.FileInfo, err e
 		if n, bad := strconv.Atoi(path[colon+1:]); bad == nil {
 			path = path[:colon]
 			if info, err = os.Stat(path); err == nil {
-				return path, n - 1, info, checkLine(written, path, n-1)
+				return path, n - 1, info, checkLine(written, path, dir, n-1)
 			}
 		}
 	}
@@ -91,13 +90,12 @@ func locate(written, dir string) (path string, line int, info fs.FileInfo, err e
 	return "", 0, nil, fmt.Errorf("%s: %w%s", written, source.Cause(err), hint)
 }
 
-func checkLine(written, path string, line int) error {
+func checkLine(written, path, dir string, line int) error {
 	text, err := source.Read(path)
 	if err != nil {
 		return fmt.Errorf("%s: %w", written, err)
 	}
-	kind := plan.KindOf(path)
-	if _, _, ok := parser.Parse(text.Body, parser.Options{Syntax: kind.Syntax}).Target(line); !ok || kind == plan.Script {
+	if _, _, ok := plan.FormatOf(path).Parse(text.Body, dir).Target(line); !ok {
 		return fmt.Errorf("%s: there is no command at that line", written)
 	}
 	return nil
@@ -126,7 +124,7 @@ func (f *Found) consider(path string, err error, settings *config.Settings) {
 	if filepath.Base(path) == config.FileName {
 		f.Projects = append(f.Projects, filepath.Dir(path))
 	}
-	wanted := err != nil || plan.KindOf(path) == plan.Transcript
+	wanted := err != nil || plan.FormatOf(path).FoundByDefault
 	for i, glob := range settings.Include {
 		if glob.Match(path) {
 			wanted, f.matched[i] = true, true
@@ -140,7 +138,7 @@ func (f *Found) consider(path string, err error, settings *config.Settings) {
 // add lists a file once, however often it is named, and to the furthest line.
 func (f *Found) add(t Target, settings *config.Settings) {
 	if i, seen := f.seen[t.Path]; !seen {
-		t.Name, t.Kind = source.Name(settings.Dir, t.Path), plan.KindOf(t.Path)
+		t.Name, t.Format = source.Name(settings.Dir, t.Path), plan.FormatOf(t.Path)
 		f.seen[t.Path] = len(f.Files)
 		f.Files = append(f.Files, t)
 	} else if known := &f.Files[i]; t.Line < 0 || known.Line >= 0 && t.Line > known.Line {

@@ -27,7 +27,7 @@ func (x *Index) Users(ctx context.Context, folders, beside []string) map[string]
 	defer x.mu.Unlock()
 	now, users := map[string]indexed{}, map[string][]User{}
 	visit := func(path string, _ error) {
-		if _, seen := now[path]; seen || plan.KindOf(path) != plan.Transcript {
+		if _, seen := now[path]; seen || !plan.FormatOf(path).Directives {
 			return
 		}
 		info, err := os.Stat(path)

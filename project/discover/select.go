@@ -9,9 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"shout/parser"
 	"shout/parser/suggest"
-	"shout/project/plan"
 	"shout/project/source"
 )
 
@@ -34,11 +32,11 @@ func Filter(targets []Target, text string) ([]Target, error) {
 func WithSection(targets []Target, text string, files *source.Files) ([]Target, error) {
 	names, found := map[string]bool{}, false
 	kept := slices.DeleteFunc(slices.Clone(targets), func(t Target) bool {
-		if t.Kind != plan.Transcript {
+		if !t.Format.Directives {
 			return t.Err == nil
 		}
 		body, err := files.Read(t.Path)
-		for _, section := range parser.Parse(body.Body, parser.Options{}).Sections() {
+		for _, section := range t.Format.Parse(body.Body, filepath.Dir(t.Path)).Sections() {
 			if section.Commands == 0 {
 				continue
 			}

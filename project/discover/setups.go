@@ -68,7 +68,7 @@ func Setups(targets []Target, files *source.Files) map[string]Uses {
 	var order []string
 	uses, named := map[string]Uses{}, map[string]Uses{}
 	for _, t := range targets {
-		if t.Kind != plan.Transcript {
+		if !t.Format.Directives {
 			continue
 		}
 		if u := ReadUses(t.Path, files); len(u.Setups) > 0 {
@@ -132,8 +132,8 @@ func WithNeighbours(targets []Target) []Target {
 		seen[dir] = true
 		entries, _ := os.ReadDir(dir) // without them, only less is known
 		for _, entry := range entries {
-			if path := filepath.Join(dir, entry.Name()); !seen[path] && plan.KindOf(path) == plan.Transcript {
-				all = append(all, Target{Path: path, Kind: plan.Transcript, Line: -1})
+			if path := filepath.Join(dir, entry.Name()); !seen[path] && plan.FormatOf(path).Directives {
+				all = append(all, Target{Path: path, Format: plan.FormatOf(path), Line: -1})
 			}
 		}
 	}

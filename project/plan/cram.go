@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -8,74 +9,89 @@ import (
 	"shout/expect"
 	"shout/parser"
 	"shout/project/dialect"
-	"shout/runner/sandbox"
-	"shout/runner/shell"
+	"shout/project/source"
 )
 
-// cramShell is the shell of a cram file when none is chosen.
-var cramShell = dialect.Command{Args: []string{"/bin/sh"}, Dialect: dialect.Sh}
+// cramFormat is cram's .t files. Perl uses that ending too, so they are not found by default.
+var cramFormat = &Format{
+	Features:   Features{Expectations: true},
+	Variables:  cramVariables,
+	extensions: []string{".t"},
+	syntax:     func(string) parser.Syntax { return parser.Cram{Indent: "  "} },
+	pieces:     func(line string, _ []string) iter.Seq[parser.Piece] { return parser.CramPieces(line) },
+	read:       readCram,
+}
 
-func readCram(p *Plan, r request) []parser.Problem {
-	var err error
-	if p.Text, err = r.files.Read(r.path); err != nil {
+var cramVariables = []Variable{
+	{Name: "TESTDIR", Doc: "The directory of this file.", Value: func(at Location) string { return filepath.Dir(at.File) }},
+	{Name: "TESTFILE", Doc: "The name of this file.", Value: func(at Location) string { return filepath.Base(at.File) }},
+	{Name: "TESTSHELL", Doc: "The shell that runs this file.", Value: func(at Location) string { return at.Shell }},
+	{Name: "CRAMTMP", Doc: "The temporary directory that holds the test's own.", Value: func(at Location) string { return at.Shared }},
+	{Name: "TMPDIR", Value: func(at Location) string { return at.Temp }},
+	{Name: "TEMP", Value: func(at Location) string { return at.Temp }},
+	{Name: "TMP", Value: func(at Location) string { return at.Temp }},
+	constant("LANG", "C"),
+	constant("LC_ALL", "C"),
+	constant("LANGUAGE", "C"),
+	constant("TZ", "GMT"),
+	constant("CDPATH", ""),
+	constant("COLUMNS", "80"),
+	constant("GREP_OPTIONS", ""),
+}
+
+func constant(name, value string) Variable {
+	return Variable{Name: name, Value: func(Location) string { return value }}
+}
+
+func readCram(p *Plan, files *source.Files) []parser.Problem {
+	if err := p.parse(files); err != nil {
 		return []parser.Problem{Unreadable(err)}
 	}
-	p.File = parser.Parse(p.Text.Body, parser.Options{Syntax: parser.Cram})
-	problems := Errors(p.File.Problems())
-	// cram runs a file that has an indented line above its first command, and may yet skip it.
-	fatal := slices.ContainsFunc(problems, func(problem parser.Problem) bool {
-		return problem.Code != "stray-output" || p.File.CommandAt(p.File.IndexAt(problem.Range.Start.Line)) >= 0
-	})
-	if fatal || len(problems) > 0 && p.File.CommandAt(p.File.Len()-1) < 0 {
+	if problems := Errors(p.File.Problems()); stopsCram(p.File, problems) {
 		return problems
 	}
-	p.Flaws = problems
-	p.Steps = steps(r.path, p.File, -1, func(code string) string { return code })
-	p.Notation = func(map[string]string, string) expect.Notation { return expect.Cram{} }
-	p.SkipStatus = 80
-	if r.settings.Timeout == nil {
+	p.Steps = steps(p.Path, p.File, -1, func(code string) string { return code })
+	p.newNotation = func(expect.Options) expect.Notation { return expect.Cram{Indent: "  "} }
+	p.SharedPrefix = "shout-"
+	p.Shell = cramShell(p.Settings.Shell)
+	p.Session = cramSession(p.File)
+	if p.Settings.Timeout == nil {
 		p.Timeout = 0
 	}
-	p.Shell = cramShell
-	if r.settings.Shell != nil {
-		// cram starts the shell by its full path, which shows in the shell's messages.
-		p.Shell = *r.settings.Shell
-		if program, err := p.Shell.Find(os.Getenv("PATH")); err == nil {
-			p.Shell.Args = append([]string{program}, p.Shell.Args[1:]...)
-		}
-	}
-
-	// When the shell exits early, cram misses nothing only if the next command is the file's last line.
-	ending := shell.Ending{Optional: -1}
-	last := p.File.CommandAt(p.File.Len() - 1)
-	if last == p.File.Len()-1 {
-		ending.Optional = len(p.Steps) - 1
-	}
-	for _, b := range p.File.Blocks(last + 1) {
-		ending.Prose = ending.Prose || b.Kind == parser.Text
-	}
-	p.Start = shell.Stream(ending)
-	p.Layout = cramLayout(r.path, p.Shell.Args[0])
 	return nil
 }
 
-// cramLayout names a directory for the file, within one that all of the run's cram files share.
-func cramLayout(path, program string) sandbox.Layout {
-	return func(area *sandbox.Area, _ int) (*sandbox.Box, error) {
-		root, err := area.Shared()
-		dir, tmp := filepath.Join(root, filepath.Base(path)), filepath.Join(root, "tmp")
-		if err == nil {
-			err = os.MkdirAll(tmp, 0o700)
-		}
-		if err == nil {
-			if err = os.Mkdir(dir, 0o700); os.IsExist(err) {
-				dir, err = os.MkdirTemp(root, filepath.Base(path)+"-")
-			}
-		}
-		return &sandbox.Box{Dir: dir, Shared: true, Env: []string{
-			"TESTDIR=" + filepath.Dir(path), "TESTFILE=" + filepath.Base(path), "TESTSHELL=" + program,
-			"CRAMTMP=" + root, "TMPDIR=" + tmp, "TEMP=" + tmp, "TMP=" + tmp,
-			"LANG=C", "LC_ALL=C", "LANGUAGE=C", "TZ=GMT", "CDPATH=", "COLUMNS=80", "GREP_OPTIONS=",
-		}}, err
+// stopsCram reports whether errors keep a file from running. An indented line above the
+// first command does not, because cram runs such a file and may yet skip it.
+func stopsCram(file *parser.File, errors []parser.Problem) bool {
+	hasCommand := file.CommandAt(file.Len()-1) >= 0
+	return slices.ContainsFunc(errors, func(problem parser.Problem) bool {
+		aboveFirst := file.CommandAt(file.IndexAt(problem.Range.Start.Line)) < 0
+		return problem.Code != "stray-output" || !aboveFirst || !hasCommand
+	})
+}
+
+// cramShell names the shell by its full path, as cram does, since that shows in the shell's messages.
+func cramShell(chosen *dialect.Command) dialect.Command {
+	if chosen == nil {
+		return dialect.Command{Args: []string{"/bin/sh"}, Dialect: dialect.Sh}
 	}
+	command := *chosen
+	if program, err := command.Find(os.Getenv("PATH")); err == nil {
+		command.Args = append([]string{program}, command.Args[1:]...)
+	}
+	return command
+}
+
+func cramSession(file *parser.File) Session {
+	last := file.CommandAt(file.Len() - 1)
+	// When the shell exits early, cram misses nothing only if the next command is the file's last line.
+	session := Session{Kind: Piped, MaySkip: true, LastIsOptional: last == file.Len()-1}
+	// cram puts late output at the very end, so prose parts it from the last command.
+	for _, b := range file.Blocks(last + 1) {
+		if b.Kind == parser.Prose {
+			session.RefusesLateOutput = true
+		}
+	}
+	return session
 }

@@ -5,7 +5,6 @@ import (
 	"iter"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"shout/parser"
 	"shout/parser/shellscan"
@@ -159,17 +158,4 @@ func (h *Header) Rows() []Row {
 		rows[i] = Row{d.Value, variables, d.Origin}
 	}
 	return rows
-}
-
-// Placeholders returns the variables that the file's expected output can name.
-func (h *Header) Placeholders() []string {
-	names := slices.Clone(parser.Placeholders)
-	for _, row := range h.Rows() {
-		for _, variable := range row.Variables {
-			if name, _, _ := strings.Cut(variable, "="); !slices.Contains(names, name) {
-				names = append(names, name)
-			}
-		}
-	}
-	return names
 }

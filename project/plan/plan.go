@@ -1,11 +1,9 @@
 // Package plan turns a file into the steps to run, with its setup files, macros
-// and settings resolved. Each kind of file has a reader, and all yield the same Plan.
-// The package runs nothing.
+// and settings resolved. Every format yields the same Plan, which is only data.
+// The package starts no process.
 package plan
 
 import (
-	"path/filepath"
-	"strings"
 	"time"
 
 	"shout/expect"
@@ -13,40 +11,63 @@ import (
 	"shout/project/config"
 	"shout/project/dialect"
 	"shout/project/source"
-	"shout/runner/helpers"
-	"shout/runner/sandbox"
-	"shout/runner/shell"
 )
 
 // DefaultTimeout is how long a command of a transcript or a script may take.
 const DefaultTimeout = 10 * time.Second
 
+// HelperPrefix starts the name of every helper function.
+const HelperPrefix = "shout_"
+
 // Plan is everything needed to run one file.
 type Plan struct {
-	// Text and File are empty for a file that has no expectations to update.
+	Format   *Format
+	Path     string
+	Settings *config.Settings
+	// Text and File are empty for a format without Expectations.
 	Text source.Text
 	File *parser.File
 
 	Shell dialect.Command
 	// ShellRange is where the file chose its shell, if it did.
 	ShellRange parser.Range
-	Start      shell.Starter
+	Session    Session
 	Timeout    time.Duration
-	Layout     sandbox.Layout
-	Env        []string
+	// SharedPrefix, if set, puts the file's directory, under the file's own name, within
+	// one whose name starts so. The other files of the run that ask for it share that one.
+	SharedPrefix string
+	Env          []string
 	// Rows has one entry for each time the file runs.
 	Rows  []Row
-	Mocks []helpers.Mock
-	// UsesHelpers is set when the file or a setup file mentions a shout_ helper.
+	Mocks []Mock
+	// UsesHelpers is set when the file or a setup file mentions a helper.
 	UsesHelpers bool
-	// Notation returns how to compare output, given the placeholders' values.
-	Notation func(values map[string]string, assignedPort string) expect.Notation
 
 	Requires, Setup, Steps, Teardowns []Step
-	// SkipStatus, if not 0, is the shell's exit status that skips the whole file.
-	SkipStatus int
-	// Flaws are errors that let the file run, and fail it unless it is skipped.
-	Flaws []parser.Problem
+
+	newNotation func(expect.Options) expect.Notation
+}
+
+// SessionKind is a way to drive a shell.
+type SessionKind uint8
+
+// The kinds of session.
+const (
+	// Lockstep gives the shell each command once the one before it has been judged.
+	Lockstep SessionKind = iota
+	// Piped sends all the commands down the shell's standard input at once.
+	Piped
+)
+
+// Session says how a file's shell is driven.
+type Session struct {
+	Kind SessionKind
+	// MaySkip is set if the shell can skip the file as it exits, so that no verdict is final until then.
+	MaySkip bool
+	// LastIsOptional lets the last command pass without running, if the one before it ends the shell.
+	LastIsOptional bool
+	// RefusesLateOutput fails the last command if anything is printed after it has ended.
+	RefusesLateOutput bool
 }
 
 // Row is one line of @each. A file without any has one empty row.
@@ -55,6 +76,9 @@ type Row struct {
 	Variables []string
 	Origin    Origin
 }
+
+// Mock is a stand-in for a program.
+type Mock struct{ Name, Body string }
 
 // Step is one command.
 type Step struct {
@@ -81,56 +105,20 @@ func (p *Plan) Code() []string {
 	return all
 }
 
-// Kind is a kind of file.
-type Kind struct {
-	// Extension is matched in any letter case. The kind without one takes all other files.
-	Extension string
-	Syntax    parser.Syntax
-	read      func(*Plan, request) []parser.Problem
-}
-
-type request struct {
-	path     string
-	files    *source.Files
-	settings *config.Settings
-}
-
-// The kinds of file.
-var (
-	Transcript = &Kind{".shout", parser.Transcript, readTranscript}
-	Cram       = &Kind{".t", parser.Cram, readCram}
-	Script     = &Kind{read: readScript}
-)
-
-// KindOf returns the kind that a file's name says it is.
-func KindOf(path string) *Kind {
-	for _, kind := range []*Kind{Transcript, Cram} {
-		if strings.EqualFold(filepath.Ext(path), kind.Extension) {
-			return kind
-		}
-	}
-	return Script
-}
-
-// Read returns the plan for the file at an absolute path, or the errors that stop it from running.
-func (k *Kind) Read(path string, files *source.Files, settings *config.Settings) (*Plan, []parser.Problem) {
-	p := &Plan{
-		Shell: DefaultShell, Start: shell.Start, Timeout: DefaultTimeout, Rows: []Row{{}},
-		Layout:   sandbox.Home(filepath.Dir(path), settings.Dir),
-		Notation: func(values map[string]string, port string) expect.Notation { return expect.NewTranscript(values, port) },
-	}
-	if settings.Timeout != nil {
-		p.Timeout = *settings.Timeout
-	}
-	if problems := k.read(p, request{path, files, settings}); len(problems) > 0 {
-		return nil, problems
-	}
-	return p, nil
-}
-
 // Unreadable is the problem with a file as a whole.
 func Unreadable(err error) parser.Problem {
 	return parser.Problem{Code: "unreadable", Message: err.Error()}
+}
+
+// parse reads the plan's file.
+func (p *Plan) parse(files *source.Files) error {
+	text, err := files.Read(p.Path)
+	if err != nil {
+		return err
+	}
+	p.Text = text
+	p.File = p.Format.Parse(text.Body, p.Settings.Dir)
+	return nil
 }
 
 // steps returns a file's commands.
@@ -142,11 +130,13 @@ func steps(path string, file *parser.File, via int, expand func(string) string) 
 		}
 	}
 	all := make([]Step, 0, count)
-	sections, section := file.Sections(), ""
+	sections := file.Sections()
+	section := ""
 	for i, b := range file.Blocks(0) {
 		switch b.Kind {
 		case parser.Heading:
-			section, sections = sections[0].Path, sections[1:]
+			section = sections[0].Path
+			sections = sections[1:]
 		case parser.Command:
 			c := file.Case(i)
 			all = append(all, Step{Case: c, Path: path, Via: via, Run: expand(c.Code), Section: section})

@@ -23,15 +23,15 @@ import (
 func Resolve(path string, file *parser.File, files *source.Files, fallback *dialect.Command) (*Header, parser.Change) {
 	// The shell is always looked for as sh would read the files, so that it cannot depend on an earlier answer.
 	asPOSIX := file
-	if file.Syntax == parser.Setup && file.Flavor != shellscan.POSIX {
-		asPOSIX = parser.Parse(file.String(), parser.Options{Syntax: parser.Setup})
+	if file.IsSetup && file.Flavor != shellscan.POSIX {
+		asPOSIX = parser.Parse(file.String(), parser.Options{IsSetup: true})
 	}
 	h := resolve(path, asPOSIX, shellscan.POSIX, files, fallback)
 	chosen := h.Shell
 
 	var change parser.Change
 	if chosen.Dialect.Flavor != file.Flavor {
-		change = file.Reparse(parser.Options{Syntax: file.Syntax, Flavor: chosen.Dialect.Flavor})
+		change = file.Reparse(parser.Options{Syntax: file.Syntax, IsSetup: file.IsSetup, Flavor: chosen.Dialect.Flavor})
 	}
 	if file.Flavor != shellscan.POSIX {
 		h = resolve(path, file, file.Flavor, files, fallback)
@@ -44,7 +44,7 @@ func resolve(path string, file *parser.File, flavor shellscan.Flavor, files *sou
 	h := &Header{Shell: DefaultShell, macros: map[string]Definition{}}
 	own := Directives(path, file, -1)
 	for _, d := range own {
-		if d.Name == "setup" && file.Syntax == parser.Setup {
+		if d.Name == "setup" && file.IsSetup {
 			h.Problems = append(h.Problems, d.Problem(parser.Error, "nested-setup", "this is a setup file, and a setup file may not contain @setup"))
 		} else if d.Name == "setup" {
 			h.addSetup(d, files, flavor)
@@ -76,7 +76,7 @@ func resolve(path string, file *parser.File, flavor shellscan.Flavor, files *sou
 
 func (h *Header) addSetup(d Definition, files *source.Files, flavor shellscan.Flavor) {
 	path := d.SetupPath()
-	file, err := files.Shared(path, parser.Options{Syntax: parser.Setup, Flavor: flavor})
+	file, err := files.Shared(path, parser.Options{IsSetup: true, Flavor: flavor})
 	h.Setups = append(h.Setups, Setup{path, file, d})
 	if err != nil {
 		h.Problems = append(h.Problems, unreadableSetup(d, err))

@@ -13,31 +13,35 @@ import (
 	"shout/project/source"
 )
 
+// scriptFormat is any other file: one test, which passes if it exits 0. It runs where a transcript would.
+var scriptFormat = &Format{Variables: transcriptVariables, hidden: homeVariables, read: readScript}
+
 // readScript plans a script as one command of sh, which replaces itself with the script.
-func readScript(p *Plan, r request) []parser.Problem {
-	args, err := scriptInterpreter(r)
+func readScript(p *Plan, _ *source.Files) []parser.Problem {
+	args, err := scriptInterpreter(p)
 	if err != nil {
 		return []parser.Problem{Unreadable(source.Cause(err))}
 	}
 	run := "exec"
-	for _, arg := range append(args, r.path) {
+	for _, arg := range append(args, p.Path) {
 		run += " " + shellscan.Quote(arg)
 	}
-	c := parser.Case{Code: source.Name(r.settings.Dir, r.path), StatusLine: -1}
-	p.Steps = []Step{{Case: c, Path: r.path, Via: -1, Run: run, AnyOutput: true}}
+	c := parser.Case{Code: source.Name(p.Settings.Dir, p.Path), StatusLine: -1}
+	p.Steps = []Step{{Case: c, Path: p.Path, Via: -1, Run: run, AnyOutput: true}}
+	p.newNotation = newTranscriptNotation
 	return nil
 }
 
 // scriptInterpreter returns the words that go before the script's path.
-func scriptInterpreter(r request) ([]string, error) {
-	info, err := os.Stat(r.path)
+func scriptInterpreter(p *Plan) ([]string, error) {
+	info, err := os.Stat(p.Path)
 	if err != nil {
 		return nil, err
 	}
 	if !info.Mode().IsRegular() {
 		return nil, errors.New("not a regular file")
 	}
-	file, err := os.Open(r.path)
+	file, err := os.Open(p.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +53,8 @@ func scriptInterpreter(r request) ([]string, error) {
 
 	executable := info.Mode()&0o111 != 0
 	line, hasInterpreter := strings.CutPrefix(strings.TrimPrefix(first, source.BOM), "#!")
-	switch line = strings.TrimSpace(line); {
+	line = strings.TrimSpace(line)
+	switch {
 	case hasInterpreter && line != "":
 		// As the kernel does: the interpreter, then the rest as one argument.
 		if gap := strings.IndexAny(line, " \t"); gap >= 0 {
@@ -58,10 +63,10 @@ func scriptInterpreter(r request) ([]string, error) {
 		return []string{line}, nil
 	case executable && strings.Contains(first, "\x00"):
 		return nil, nil // a compiled program
-	case !executable && !strings.EqualFold(filepath.Ext(r.path), ".sh"):
+	case !executable && !strings.EqualFold(filepath.Ext(p.Path), ".sh"):
 		return nil, errors.New(`not a test: it is not a .shout or .t file, and it has no "#!" line, run bit or .sh ending`)
-	case r.settings.Shell != nil:
-		return append([]string(nil), r.settings.Shell.Args...), nil
+	case p.Settings.Shell != nil:
+		return append([]string(nil), p.Settings.Shell.Args...), nil
 	}
 	return []string{"sh"}, nil
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"shout/expect"
+	"shout/expect/update"
 	"shout/parser"
 	"shout/project/plan"
 )
@@ -82,6 +83,14 @@ type Result struct {
 	Comparison *expect.Comparison
 }
 
+// Mismatch comes once for each selected command that failed, after the last of its results.
+// It holds all that an update of the command needs.
+type Mismatch struct {
+	File    *File
+	Step    *plan.Step
+	Command *update.Command
+}
+
 // Warning is trouble that changes no verdict. Any of File, Step and Output may be empty.
 type Warning struct {
 	File    *File
@@ -123,6 +132,7 @@ func (s *Summary) Fails() bool { return s.Counts[Failed]+s.Counts[NotRun] > 0 }
 func (*FileStart) event()    {}
 func (*CommandStart) event() {}
 func (*Result) event()       {}
+func (*Mismatch) event()     {}
 func (*Warning) event()      {}
 func (*Background) event()   {}
 func (*FileEnd) event()      {}

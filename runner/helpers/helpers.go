@@ -14,11 +14,9 @@ import (
 
 	"shout/parser/shellscan"
 	"shout/project/dialect"
+	"shout/project/plan"
 	"shout/runner/shell"
 )
-
-// Prefix starts the name of every helper.
-const Prefix = "shout_"
 
 // Subcommand is the hidden command of the shout binary that leads to Main.
 const Subcommand = "helper"
@@ -66,7 +64,7 @@ type Kit struct {
 type installer interface {
 	functions(k *Kit, binary string) string
 	// mock returns the code by which a stand-in runs its body, and any for the prelude.
-	mock(k *Kit, spec shell.Spec, m Mock) (run, prelude string, err error)
+	mock(k *Kit, spec shell.Spec, m plan.Mock) (run, prelude string, err error)
 	keepFirst(k *Kit, path string) string
 }
 
@@ -78,7 +76,7 @@ var installers = map[shellscan.Flavor]installer{
 }
 
 // Install writes the mocks under scratch, and if functions is set defines the helpers too.
-func Install(scratch string, spec shell.Spec, mocks []Mock, functions bool) (*Kit, error) {
+func Install(scratch string, spec shell.Spec, mocks []plan.Mock, functions bool) (*Kit, error) {
 	k, installer := &Kit{Dir: scratch + "helpers", dialect: spec.Dialect}, installers[spec.Dialect.Flavor]
 	if err := os.Mkdir(k.Dir, 0o700); err != nil {
 		return nil, err

@@ -10,11 +10,9 @@ import (
 
 	"shout/parser/shellscan"
 	"shout/parser/suggest"
+	"shout/project/plan"
 	"shout/runner/shell"
 )
-
-// Mock is a stand-in for a program.
-type Mock struct{ Name, Body string }
 
 // mockDir holds one mock alone, so that its body can drop it from PATH and keep the others.
 func (k *Kit) mockDir(name string) string { return k.Dir + "/mocks/" + name }
@@ -23,7 +21,7 @@ func (k *Kit) mockDir(name string) string { return k.Dir + "/mocks/" + name }
 // One short append is atomic, where one that held the arguments might not be.
 func (k *Kit) callsDir(name string) string { return k.Dir + "/calls/" + name }
 
-func (k *Kit) addMock(installer installer, spec shell.Spec, m Mock) error {
+func (k *Kit) addMock(installer installer, spec shell.Spec, m plan.Mock) error {
 	dir := k.mockDir(m.Name)
 	if strings.Contains(dir, ":") {
 		return fmt.Errorf("PATH cannot hold %s, which has a colon", dir)

@@ -7,6 +7,7 @@ import (
 
 	"shout/parser/shellscan"
 	"shout/project/dialect"
+	"shout/project/plan"
 	"shout/runner/shell"
 )
 
@@ -26,7 +27,7 @@ func (p posix) functions(k *Kit, binary string) string {
 	return script("helpers.sh", pairs...) + script(p.state, pairs...)
 }
 
-func (posix) mock(_ *Kit, spec shell.Spec, m Mock) (run, prelude string, err error) {
+func (posix) mock(_ *Kit, spec shell.Spec, m plan.Mock) (run, prelude string, err error) {
 	run = "exec " + shellscan.Quote(spec.Program)
 	for _, arg := range spec.Args[1:] {
 		if arg != "-i" {

@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"shout/parser/shellscan"
+	"shout/project/plan"
 	"shout/runner/shell"
 )
 
@@ -18,7 +19,7 @@ func (powerShell) functions(k *Kit, binary string) string {
 
 // mock makes the name an alias, which beats a cmdlet and any function defined later.
 // The alias leads to a script, in which "exit" sets the status and spares the shell.
-func (powerShell) mock(k *Kit, spec shell.Spec, m Mock) (run, prelude string, err error) {
+func (powerShell) mock(k *Kit, spec shell.Spec, m plan.Mock) (run, prelude string, err error) {
 	quote := shell.QuotePowerShell
 	pairs := []string{"{{name}}", quote(m.Name), "{{body}}", quote(m.Body), "{{dir}}", quote(k.mockDir(m.Name)), "{{calls}}", quote(k.callsDir(m.Name))}
 	pairs = append(pairs, "{{run}}", script("mock-body.ps1", pairs...))

@@ -78,6 +78,9 @@ func Detail(r *event.Result) []Line {
 	if c == nil {
 		return append(lines, titled("output so far:", Tail(r.Output))...)
 	}
+	for _, run := range c.Case.Stray {
+		lines = append(lines, note("line %d is indented like output, but does not follow its command", run.Line+1))
+	}
 	if !c.StatusOK {
 		lines = append(lines, note("%s", statuses(c)))
 	}

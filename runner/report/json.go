@@ -95,6 +95,8 @@ func (j *jsonLines) Event(e event.Event) {
 		out = jsonEvent{Event: "summary", Milliseconds: milliseconds(e.Duration), jsonCounts: &jsonCounts{
 			n[event.Passed], n[event.Updated], n[event.Failed], n[event.NotRun], n[event.Skipped], e.Unstarted, e.Interrupted,
 		}}
+	default:
+		return
 	}
 	_ = j.encoder.Encode(out) // the writer's owner sees a failed write
 }

@@ -14,31 +14,46 @@ import (
 	"shout/project/source"
 )
 
-// Box is where one file runs.
+// Box is the directories in which one file runs.
 type Box struct {
-	// Dir is where the shell starts.
-	Dir string
-	// Shared is set if Dir is part of the run's shared directory, and goes only with that.
-	Shared bool
-	Env    []string
-	// Hidden names the variables not to inherit.
-	Hidden []string
+	// Dir is where the shell starts, and Temp is for its temporary files.
+	Dir, Temp string
+	// Shared, if set, holds both. It lasts for the whole run, and they go only with it.
+	Shared string
 }
 
-// Layout makes the box that a kind of file runs in.
-type Layout func(area *Area, port int) (*Box, error)
-
-// Home returns the layout of a transcript in sourceDir: a new directory that is
-// also the home, with nothing inherited that would lead back to the real one.
-func Home(sourceDir, projectDir string) Layout {
-	return func(area *Area, port int) (*Box, error) {
-		dir, err := area.newDir("shout-")
-		return &Box{
-			Dir:    dir,
-			Env:    []string{"HOME=" + dir, "SHOUT_DIR=" + dir, "SHOUT_SOURCE_DIR=" + sourceDir, "SHOUT_PROJECT_DIR=" + projectDir, "PORT=" + strconv.Itoa(port)},
-			Hidden: []string{"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "ZDOTDIR"},
-		}, err
+// NewBox makes a box of its own for a file.
+func (a *Area) NewBox() (*Box, error) {
+	dir, err := a.newDir("shout-")
+	if err != nil {
+		return nil, err
 	}
+	return &Box{Dir: dir}, nil
+}
+
+// NewSharedBox makes a directory with a name, within one that the whole run shares and whose name starts with prefix.
+func (a *Area) NewSharedBox(prefix, name string) (*Box, error) {
+	root, _, err := a.once(&a.shared, prefix)
+	if err != nil {
+		return nil, err
+	}
+	box := &Box{Dir: filepath.Join(root, name), Temp: filepath.Join(root, "tmp"), Shared: root}
+	if err := os.MkdirAll(box.Temp, 0o700); err != nil {
+		return nil, err
+	}
+	err = os.Mkdir(box.Dir, 0o700)
+	if os.IsExist(err) {
+		box.Dir, err = os.MkdirTemp(root, name+"-")
+	}
+	return box, err
+}
+
+// Remove deletes the box's directories, unless they are shared.
+func (b *Box) Remove() error {
+	if b.Shared != "" {
+		return nil
+	}
+	return Remove(b.Dir)
 }
 
 // Area is where one run makes its directories.
@@ -72,12 +87,6 @@ func (a *Area) once(dir *string, prefix string) (path string, count int, err err
 		*dir, err = a.newDir(prefix)
 	}
 	return *dir, a.count, err
-}
-
-// Shared returns a directory that lasts for the whole run.
-func (a *Area) Shared() (string, error) {
-	dir, _, err := a.once(&a.shared, "shout-")
-	return dir, err
 }
 
 // NewScratch returns a prefix for shout's own files, out of the tests' sight.

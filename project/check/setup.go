@@ -8,29 +8,27 @@ import (
 	"shout/parser/shellscan"
 )
 
-// syntax says how to read the file. A setup file is one that a transcript names,
-// or else one with no "$ " command and lines that are plainly shell.
-func (c *Checker) syntax() parser.Syntax {
-	if c.File.Syntax == parser.Cram {
-		return parser.Cram
+// isSetup reports whether to read the file as a setup file: one that a transcript
+// names, or else one with no "$ " command and lines that are plainly shell.
+func (c *Checker) isSetup() bool {
+	if !c.Format.MayBeSetup {
+		return false
 	}
 	if c.UsedBy != nil {
-		return parser.Setup
+		return true
 	}
 	const headLines = 200
 	looksLikeShell, seen := false, 0
 	for _, b := range c.File.Blocks(0) {
 		for _, line := range b.Lines() {
-			if seen++; meantAsCommand(line) || strings.HasPrefix(line, "@setup") || !looksLikeShell && seen > headLines {
-				return parser.Transcript
+			seen++
+			if meantAsCommand(line) || strings.HasPrefix(line, "@setup") || !looksLikeShell && seen > headLines {
+				return false
 			}
 			looksLikeShell = looksLikeShell || isSetupLine(line)
 		}
 	}
-	if looksLikeShell {
-		return parser.Setup
-	}
-	return parser.Transcript
+	return looksLikeShell
 }
 
 func isSetupLine(line string) bool {

@@ -1,0 +1,160 @@
+package parser
+
+import (
+	"strings"
+
+	"shout/parser/shellscan"
+)
+
+// Transcript is the syntax of .shout files and of setup files.
+type Transcript struct{}
+
+func (t Transcript) scan(text string, options Options) []*Block {
+	s := scanner{Options: options, text: text}
+	return s.scan(t)
+}
+
+func (t Transcript) rescan(f *File, edit Edit) (from, to int, blocks []*Block) {
+	return rescanNearby(t, f, edit)
+}
+
+func (Transcript) textEdits(f *File, changes []LineEdit) []Edit {
+	return f.writeLines(changes, func(int) string { return "" })
+}
+
+func (Transcript) readExpectation(f *File, index int, c *Case) {
+	for _, b := range f.Blocks(index + 1) {
+		if b.Kind == Command || b.Kind == Prose {
+			break
+		}
+		if b.Kind == Output {
+			c.Expected = append(c.Expected, Run{Line: f.LineOf(b), Text: b.Text()})
+		}
+	}
+	c.dropBlankLines()
+	if line, n, ok := c.lastLine(); ok {
+		if expected, ok := status(line); ok {
+			c.Status = expected
+			c.StatusLine = n
+			c.dropLastLine()
+			c.dropBlankLines()
+		}
+	}
+}
+
+func (Transcript) mayContinue(line string) bool { return isComment(line) || IsContinuation(line) }
+
+func (Transcript) readBlock(s *scanner, b *Block) {
+	b.Kind = s.kindOf(s.peek())
+	switch b.Kind {
+	case Command:
+		s.takeCommand(b)
+	case Setting:
+		s.takeDirective()
+	case Output:
+		s.takeOutput()
+	case Text:
+		s.takeRun(b, s.kindOf, s.checkText)
+	case Comment:
+		s.takeRun(b, s.kindOf, func(int, string) {})
+	default:
+		s.take()
+	}
+}
+
+func (s *scanner) kindOf(line string) Kind {
+	switch {
+	case isHeading(line):
+		return Heading
+	case isComment(line):
+		return Comment
+	case IsCommand(line):
+		return Command
+	case s.inBody:
+		return Output
+	case strings.HasPrefix(line, "@"):
+		return Setting
+	case s.IsSetup && !IsBlank(line) && indentedMistake(0, line) == nil:
+		return Command
+	}
+	return Text
+}
+
+// takeOutput is takeRun for expected lines. There may be millions, and most can be told by their first and last bytes.
+func (s *scanner) takeOutput() {
+	rest := s.text[s.at:]
+	for rest != "" && s.height < maxRun {
+		line, after := cutLine(rest)
+		if c := rest[0]; c == '$' || c == '#' || c == '@' || strings.HasSuffix(line, ")") {
+			if s.kindOf(line) != Output {
+				break
+			}
+			s.checkOutput(s.height, line)
+		}
+		rest = after
+		s.height++
+	}
+	s.at = len(s.text) - len(rest)
+}
+
+func (s *scanner) takeCommand(b *Block) {
+	line, _ := s.take()
+	width := commandPrefix(line)
+	if width == 0 {
+		s.takePlainCommand(b, line)
+		return
+	}
+	s.inBody = true
+	if s.Flavor != shellscan.PowerShell {
+		b.Continues = shellscan.Read(s.Flavor, line[width:], s.takeContinuation).Open
+		return
+	}
+	// In PowerShell, "> " always continues a command.
+	b.Continues = true
+	for more := true; more; {
+		_, more = s.takeContinuation()
+	}
+}
+
+func (s *scanner) takePlainCommand(b *Block, first string) {
+	b.isPlain = true
+	b.Continues = shellscan.Read(s.Flavor, first, s.take).Open
+	if b.Continues {
+		s.unfinished = takesAnyLine
+		s.checkSwallowed()
+	}
+}
+
+// takePastComments calls accept with the next line that is not a comment. If accept
+// agrees, it takes the comments and that line. wanted is noted if the text ends first.
+func (s *scanner) takePastComments(wanted unfinished, accept func(string) bool) (string, bool) {
+	at, height := s.at, s.height
+	line, ok := s.take()
+	for ok && isComment(line) {
+		line, ok = s.take()
+	}
+	if ok && accept(line) {
+		return line, true
+	}
+	if !ok {
+		s.unfinished = wanted
+	}
+	s.at, s.height = at, height
+	return "", false
+}
+
+func (s *scanner) takeContinuation() (string, bool) {
+	line, ok := s.takePastComments(takesContinuation, IsContinuation)
+	return line[continuationPrefix(line):], ok
+}
+
+func (s *scanner) takeDirective() {
+	line, _ := s.take()
+	if d := directiveOn(line); d != nil {
+		for ok := true; ok && d.continued(line); {
+			// A stray backslash must not swallow a command or a directive.
+			line, ok = s.takePastComments(takesAnyLine, func(next string) bool { return !IsReserved(next) })
+		}
+	}
+	_, s.problems = parseDirective(s.taken())
+}

@@ -1,0 +1,90 @@
+package plan
+
+import (
+	"iter"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"shout/parser"
+	"shout/project/config"
+	"shout/project/source"
+)
+
+// Format is a kind of test file. It says how such a file is scanned, planned and
+// spelled, so that other code asks what a format can do and never which one it is.
+type Format struct {
+	Features
+	// Variables are those that shout sets for a file.
+	Variables []Variable
+
+	// extensions are matched in any letter case.
+	extensions []string
+	// hidden names further variables that a file does not inherit.
+	hidden []string
+	// syntax is nil for a format without Expectations.
+	syntax func(projectDir string) parser.Syntax
+	pieces func(line string, placeholders []string) iter.Seq[parser.Piece]
+	// read completes a plan, or returns the errors that stop the file from running.
+	read func(*Plan, *source.Files) []parser.Problem
+}
+
+// Features say what the files of a format have.
+type Features struct {
+	// FoundByDefault is set if a search finds the files without being told to include them.
+	FoundByDefault bool
+	// Expectations is set if a file is commands and their output, which can be edited and updated.
+	Expectations bool
+	// Directives is set if a file can have directives, sections, placeholders and helpers.
+	Directives bool
+	// MayBeSetup is set if a file that is opened or checked may turn out to be a setup file.
+	MayBeSetup bool
+}
+
+// formats lists those that a file's name chooses. Any other file is a script.
+var formats = []*Format{transcriptFormat, cramFormat}
+
+// FormatOf returns the format that a file's name says it has.
+func FormatOf(path string) *Format {
+	extension := filepath.Ext(path)
+	for _, f := range formats {
+		if slices.ContainsFunc(f.extensions, func(own string) bool { return strings.EqualFold(own, extension) }) {
+			return f
+		}
+	}
+	return scriptFormat
+}
+
+// DocumentFormat is FormatOf for a file that is known to hold commands, such as a
+// setup file or one that an editor has sent. Its name may be anything.
+func DocumentFormat(path string) *Format {
+	if f := FormatOf(path); f.Expectations {
+		return f
+	}
+	return transcriptFormat
+}
+
+// Parse reads the text of a file in a project. A format without Expectations gives an empty file.
+func (f *Format) Parse(text, projectDir string) *parser.File {
+	if !f.Expectations {
+		return parser.Parse("", parser.Options{})
+	}
+	return parser.Parse(text, parser.Options{Syntax: f.syntax(projectDir)})
+}
+
+// Pieces cuts an expected line into its literal parts, wildcards and placeholders.
+func (f *Format) Pieces(line string, placeholders []string) iter.Seq[parser.Piece] {
+	return f.pieces(line, placeholders)
+}
+
+// Read returns the plan for the file at an absolute path, or the errors that stop it from running.
+func (f *Format) Read(path string, files *source.Files, settings *config.Settings) (*Plan, []parser.Problem) {
+	p := &Plan{Format: f, Path: path, Settings: settings, Shell: DefaultShell, Timeout: DefaultTimeout, Rows: []Row{{}}}
+	if settings.Timeout != nil {
+		p.Timeout = *settings.Timeout
+	}
+	if problems := f.read(p, files); len(problems) > 0 {
+		return nil, problems
+	}
+	return p, nil
+}
