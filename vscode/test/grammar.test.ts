@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { loadWASM, OnigScanner, OnigString } from "vscode-oniguruma";
 import { INITIAL, parseRawGrammar, Registry } from "vscode-textmate";
@@ -37,11 +37,13 @@ async function tokenize(lines: string[], scope = "source.shout"): Promise<Token[
 
 const kindsByScope = {
   "markup.heading": "heading",
+  "meta.mark": "mark",
   comment: "comment",
   "meta.directive": "directive",
   "keyword.control.prompt": "command",
   "keyword.control.continuation": "continuation",
   "constant.numeric.status": "status",
+  "keyword.control.stderr": "stderr",
   "string.unquoted.output": "output",
   invalid: "invalid",
 };
@@ -51,6 +53,7 @@ const has = (token: Token, prefix: string) => token.scopes.some((scope) => scope
 function kindOf(tokens: Token[]): string {
   const first = tokens.find(({ text }) => text.trim());
   if (!first) return "blank";
+  if (tokens.some((token) => has(token, "meta.input"))) return "input";
   return Object.entries(kindsByScope).find(([prefix]) => has(first, prefix))?.[1] ?? "text";
 }
 
@@ -61,12 +64,15 @@ async function check(labelled: string[], scope?: string): Promise<void> {
   assert.deepEqual(actual, labelled);
 }
 
-test("agrees with the parser on the shared sample", async () => {
-  const read = (name: string) => readFileSync(`../testdata/grammar/${name}`, "utf8").trimEnd().split("\n");
-  const [lines, kinds] = [read("sample.shout"), read("sample.kinds")];
-  assert.equal(lines.length, kinds.length);
-  await check(lines.map((line, n) => `${kinds[n]} ${line}`));
-});
+const samples = "../testdata/grammar";
+for (const name of readdirSync(samples).filter((name) => name.endsWith(".kinds"))) {
+  test(`agrees with the parser on ${name}`, async () => {
+    const read = (name: string) => readFileSync(`${samples}/${name}`, "utf8").trimEnd().split("\n");
+    const [lines, kinds] = [read(name.replace(/kinds$/, "shout")), read(name)];
+    assert.equal(lines.length, kinds.length);
+    await check(lines.map((line, n) => `${kinds[n]} ${line}`));
+  });
+}
 
 test("continues only a command that is open", async () => {
   const open = ["a &&", "a | # why", "f() {", "x=$(a", 'a "b', "a `b", "a; if b; then", "while a; do", "case a in"];
@@ -103,6 +109,56 @@ test("embeds shell in commands, and marks patterns in output", async () => {
   assert.equal(text("string.shell"), "'c''e'");
   assert.equal(text("keyword.other.wildcard"), "...");
   assert.equal(text("variable.other.placeholder"), "$PORT");
+});
+
+test("takes the newer directives for output below the first command", async () => {
+  const lines = ["@isolate", "@copy a", "@stderr", "@pattern A a+", "@var B", "@tty 20x4"];
+  await check([
+    "directive @def a b \\",
+    ...lines.map((line) => `directive ${line}`),
+    "text @ttys",
+    "command $ true",
+    ...lines.map((line) => `output ${line}`),
+  ]);
+});
+
+test("knows a mark by its word", () =>
+  check([
+    ...["timeout 5s", "skip", "require it's", "eventually", "unordered"].map((mark) => `mark #: ${mark}`),
+    "command $ true",
+    "mark #: optional",
+    "mark #: repeated",
+    "output a",
+    "comment #: skipped",
+    "comment # : skip",
+    "output  #: skip",
+  ]));
+
+test("shows standard error and input only in a file that has switched them on", async () => {
+  const errors = ["2> a ...", "2>", "2> a+ (re)"];
+  const inputs = ["Name? (type (a) b)", "(press Ctrl-d)"];
+  const neither = ["2>a", "\\2> a", "a 2> b", "a(type b)", "(type a) b", "a (type b) (esc)", "a (type b) (re)"];
+  const all = (kind: string, lines: string[]) => lines.map((line) => `${kind} ${line}`);
+  const command = ["command $ cat 2> a (type b)", ...all("output", neither)];
+  await check([...command, ...all("output", ["@stderr", "@tty", ...errors, ...inputs])]);
+  await check([
+    "directive @stderr",
+    "directive @var A",
+    ...command,
+    ...all("stderr", errors),
+    ...all("output", inputs),
+  ]);
+  await check(["directive @var A", "directive @tty", ...command, ...all("output", errors), ...all("input", inputs)]);
+});
+
+test("marks a name in braces only in a file that declares names", async () => {
+  const placeholders = async (directive: string) =>
+    (await tokenize([directive, "$ true", `\${A}s \\\${B} $C`]))
+      .flat()
+      .flatMap((token) => (has(token, "variable.other.placeholder") ? token.text : []));
+  assert.deepEqual(await placeholders("@pattern A a+"), [`\${A}`]);
+  assert.deepEqual(await placeholders("@var A"), [`\${A}`]);
+  assert.deepEqual(await placeholders("@env A=1"), []);
 });
 
 test("reads cram files", () =>
