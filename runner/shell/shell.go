@@ -4,10 +4,12 @@ package shell
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"time"
 
+	"shout/parser/keys"
 	"shout/project/dialect"
 	"shout/project/environ"
 )
@@ -23,6 +25,8 @@ type Spec struct {
 	Dir     string
 	Env     environ.Env
 	Pool    *Pool
+	// SplitStderr keeps standard error apart, in Outcome.Stderr.
+	SplitStderr bool
 	// Prelude is code to run, unseen, before the first command, and BeforeEach before every one.
 	Prelude, BeforeEach string
 	// Script is every command to come, for a session that must know them at its start.
@@ -45,9 +49,21 @@ type Session interface {
 
 // Request is one command for a session.
 type Request struct {
+	// Code may be empty, to only assign or read.
 	Code string
 	// Timeout is how long the command may take. 0 is no limit.
 	Timeout time.Duration
+	// Assign holds variables to set before the command. A value is never evaluated.
+	Assign map[string]string
+	// Read names the variables for Outcome.Variables. In PowerShell, NAME is $NAME or
+	// else $env:NAME, while "variable:NAME" and "env:NAME" are exactly one of them.
+	Read []string
+	// Status, if set, is the value that $? gets before the command.
+	Status *int
+	// KeepStatus leaves $? as it was, and keeps a failure from tripping "set -e".
+	KeepStatus bool
+	// Dialogue is what to type, in a session that has a terminal.
+	Dialogue keys.Dialogue
 }
 
 // Remains is what a closed session leaves to report.
@@ -62,16 +78,24 @@ type Remains struct {
 
 // Outcome is what became of a command.
 type Outcome struct {
-	// Output is stdout and stderr together; if Err is set, as far as it got.
-	Output   string
-	Status   int
-	Duration time.Duration
-	// Err is set when the command did not run to an exit status.
+	// Output is stdout, with stderr unless Spec.SplitStderr is set. If Err is set, it is as far as it got.
+	Output string
+	Stderr string
+	// Frames are what a terminal showed before each input, and at the end.
+	Frames []keys.Frame
+	// Variables holds those of Request.Read that are set. It is nil if they could not be read.
+	Variables map[string]string
+	Status    int
+	Duration  time.Duration
+	// Err is set when the command did not run to an exit status. The shell may still be alive.
 	Err error
 }
 
 // ErrOverflow is the Err of a command that printed too much.
 var ErrOverflow = fmt.Errorf("stopped after printing more than the limit of %d MiB", MaxOutput>>20)
+
+// ErrCutShort is the Err of a command that a stray "break" or "continue" ended.
+var ErrCutShort = errors.New(`the command was cut short by a "break" or "continue" outside any loop`)
 
 // TimeoutError is the Err of a command that took too long.
 type TimeoutError time.Duration
