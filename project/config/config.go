@@ -3,6 +3,7 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -18,20 +19,29 @@ import (
 // DefaultPort is the first port when none is set.
 const DefaultPort = 5400
 
-// Settings are what both shout.toml and options can set.
+// Settings are what shout.toml and options set.
 type Settings struct {
-	// Dir is the project's directory: where shout was started.
-	Dir  string
+	// Dir is where shout was started, which need not be where File is.
+	Dir string
+	// File is the absolute path of the shout.toml that was read, or "".
+	File string
+
 	Path []string
 	// Timeout and Shell are nil when not set, since each kind of file has its own default.
 	Timeout  *time.Duration
 	Shell    *dialect.Command
-	Include  []Glob
 	CleanEnv bool
 	PortFrom int
+	// Include and Exclude widen and narrow a search.
+	Include, Exclude []Glob
+	// Before and After are commands that run once for a run, in the directory of File.
+	Before, After string
+	// Setup holds the absolute paths of the setup files that come before each transcript's own.
+	Setup []string
 
 	parallel *bool
 	jobs     int
+	text     string // of File
 }
 
 // Jobs returns how many files run at once.
@@ -49,16 +59,29 @@ func (s *Settings) Jobs() int {
 // setters take a value in the types that TOML decodes to. Relative paths are taken from dir.
 var setters = map[string]func(s *Settings, value any, dir string) error{
 	"path": func(s *Settings, value any, dir string) (err error) {
-		s.Path, err = list(value, func(path string) (string, error) {
-			if path = Resolve(dir, path); strings.Contains(path, ":") {
-				return "", fmt.Errorf("%q has a colon, which PATH cannot hold; give each directory by itself", path)
-			}
-			return path, nil
-		})
+		s.Path, err = list(value, dir, pathEntry)
 		return err
 	},
 	"include": func(s *Settings, value any, dir string) (err error) {
-		s.Include, err = list(value, func(pattern string) (Glob, error) { return newGlob(pattern, dir) })
+		s.Include, err = list(value, dir, newGlob)
+		return err
+	},
+	"exclude": func(s *Settings, value any, dir string) error {
+		globs, err := list(value, dir, newGlob)
+		// Leaving out one more file must not bring back those that shout.toml leaves out.
+		s.Exclude = slices.Concat(s.Exclude, globs)
+		return err
+	},
+	"setup": func(s *Settings, value any, dir string) (err error) {
+		s.Setup, err = list(value, dir, setupPath)
+		return err
+	},
+	"before": func(s *Settings, value any, _ string) (err error) {
+		s.Before, err = as[string](value, `one command in a string, such as "make"`)
+		return err
+	},
+	"after": func(s *Settings, value any, _ string) (err error) {
+		s.After, err = as[string](value, `one command in a string, such as "make clean"`)
 		return err
 	},
 	"timeout": func(s *Settings, value any, _ string) error {
@@ -68,10 +91,11 @@ var setters = map[string]func(s *Settings, value any, dir string) error{
 	},
 	"shell": func(s *Settings, value any, dir string) error {
 		line, err := as[string](value, `a string such as "bash"`)
-		if err == nil {
-			s.Shell = new(dialect.Command)
-			*s.Shell, err = dialect.ParseCommand(line, dir)
+		if err != nil {
+			return err
 		}
+		command, err := dialect.ParseCommand(line, dir)
+		s.Shell = &command
 		return err
 	},
 	"clean-env": func(s *Settings, value any, _ string) (err error) {
@@ -100,22 +124,51 @@ func Keys() []string { return slices.Sorted(maps.Keys(setters)) }
 // Set sets one of the Keys to a string, a bool, an int64 or a []any of strings.
 func (s *Settings) Set(key string, value any, dir string) error { return setters[key](s, value, dir) }
 
+func pathEntry(written, dir string) (string, error) {
+	path := Resolve(dir, written)
+	if strings.Contains(path, ":") {
+		return "", fmt.Errorf("%q has a colon, which PATH cannot hold; give each directory by itself", path)
+	}
+	return path, nil
+}
+
+func setupPath(written, dir string) (string, error) {
+	if written == "" {
+		return "", errors.New(`"" is not a path such as "tests/common.shout"`)
+	}
+	return Resolve(dir, written), nil
+}
+
 func as[T any](value any, wanted string) (T, error) {
 	typed, ok := value.(T)
 	if !ok {
-		return typed, fmt.Errorf("%#v is not %s", value, wanted)
+		return typed, fmt.Errorf("%s is not %s", describe(value), wanted)
 	}
 	return typed, nil
+}
+
+// describe names a value as its author would know it.
+func describe(value any) string {
+	switch value.(type) {
+	case []any:
+		return "a list"
+	case map[string]any:
+		return "a table"
+	case string:
+		return fmt.Sprintf("%q", value)
+	}
+	return fmt.Sprint(value)
 }
 
 func number(value any, most int64) (int, error) {
 	if n, ok := value.(int64); ok && n >= 1 && n <= most {
 		return int(n), nil
 	}
-	return 0, fmt.Errorf("%#v is not a number from 1 to %d", value, most)
+	return 0, fmt.Errorf("%s is not a number from 1 to %d", describe(value), most)
 }
 
-func list[T any](value any, read func(string) (T, error)) ([]T, error) {
+// list reads a list of strings, or a single one.
+func list[T any](value any, dir string, read func(text, dir string) (T, error)) ([]T, error) {
 	items, ok := value.([]any)
 	if !ok {
 		items = []any{value}
@@ -123,9 +176,10 @@ func list[T any](value any, read func(string) (T, error)) ([]T, error) {
 	all := make([]T, len(items))
 	for i, item := range items {
 		text, err := as[string](item, "a string")
-		if err == nil {
-			all[i], err = read(text)
+		if err != nil {
+			return nil, err
 		}
+		all[i], err = read(text, dir)
 		if err != nil {
 			return nil, err
 		}

@@ -65,6 +65,8 @@ func (s *Settings) read(path string) (line int, err error) {
 	if err != nil {
 		return 0, err
 	}
+	s.File = path
+	s.text = text.Body
 	var values map[string]any
 	if err := toml.Unmarshal([]byte(text.Body), &values); err != nil {
 		if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
@@ -74,20 +76,21 @@ func (s *Settings) read(path string) (line int, err error) {
 	}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		if setters[key] == nil {
-			return lineOf(key, text.Body), fmt.Errorf("unknown key %q%s", key, suggest.OneOf(key, Keys()))
+			return s.Line(key), fmt.Errorf("unknown key %q%s", key, suggest.OneOf(key, Keys()))
 		}
 		if err := s.Set(key, values[key], filepath.Dir(path)); err != nil {
-			return lineOf(key, text.Body), fmt.Errorf("%s: %w", key, err)
+			return s.Line(key), fmt.Errorf("%s: %w", key, err)
 		}
 	}
 	return 0, nil
 }
 
-// lineOf finds a top-level key or table, whose position a decoded map does not keep.
-func lineOf(key, text string) int {
-	at := regexp.MustCompile(`(?m)^[ \t\["']*` + regexp.QuoteMeta(key) + `["' \t]*[=.\]]`).FindStringIndex(text)
+// Line returns the line of File, counted from 1, that sets a key, or 0 if none does.
+func (s *Settings) Line(key string) int {
+	// A decoded map keeps no positions, and go-toml's parser is not a stable API.
+	at := regexp.MustCompile(`(?m)^[ \t\["']*` + regexp.QuoteMeta(key) + `["' \t]*[=.\]]`).FindStringIndex(s.text)
 	if at == nil {
 		return 0
 	}
-	return 1 + strings.Count(text[:at[0]], "\n")
+	return 1 + strings.Count(s.text[:at[0]], "\n")
 }

@@ -23,6 +23,10 @@ type Target struct {
 	// Path is absolute, and Name is how reports show it.
 	Path, Name string
 	Format     *plan.Format
+	// Settings are those of the file's nearest shout.toml. Files that share one share the pointer.
+	Settings *config.Settings
+	// Lines are the zero-based lines that were named, in order. With none, the whole file runs.
+	Lines []int
 	// Line is the zero-based line to run up to, or -1 for the whole file.
 	Line int
 	// Err is set for a directory that could not be searched.
@@ -139,10 +143,17 @@ func (f *Found) consider(path string, err error, settings *config.Settings) {
 func (f *Found) add(t Target, settings *config.Settings) {
 	if i, seen := f.seen[t.Path]; !seen {
 		t.Name, t.Format = source.Name(settings.Dir, t.Path), plan.FormatOf(t.Path)
+		t.Settings = settings
+		if t.Line >= 0 {
+			t.Lines = []int{t.Line}
+		}
 		f.seen[t.Path] = len(f.Files)
 		f.Files = append(f.Files, t)
-	} else if known := &f.Files[i]; t.Line < 0 || known.Line >= 0 && t.Line > known.Line {
-		known.Line = t.Line
+	} else if known := &f.Files[i]; t.Line < 0 || known.Line < 0 {
+		known.Line, known.Lines = -1, nil
+	} else {
+		known.Line = max(known.Line, t.Line)
+		known.Lines = slices.Compact(slices.Sorted(slices.Values(append(known.Lines, t.Line))))
 	}
 }
 

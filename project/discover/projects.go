@@ -78,6 +78,7 @@ func Projects(ctx context.Context, roots, folders []string, files *source.Files)
 	for _, t := range Tests(targets, targets, files) {
 		p := projectOf(t.Path)
 		t.Name, t.Err = source.Name(p.Settings.Dir, t.Path), cmp.Or(t.Err, p.settingsErr)
+		t.Settings = p.Settings
 		p.Tests = append(p.Tests, t)
 	}
 	return slices.DeleteFunc(all, func(p *Project) bool { return len(p.Tests) == 0 }), nil
