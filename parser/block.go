@@ -17,6 +17,8 @@ const (
 	Prose
 	// Comment is lines that start with "#".
 	Comment
+	// Marker is one comment line that is a mark.
+	Marker
 	// Heading names a section.
 	Heading
 	// Setting is a directive and its continuation lines.

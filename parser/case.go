@@ -11,6 +11,8 @@ type Run struct {
 	Line int
 	// Text is the lines with their endings, and without their margins.
 	Text string
+	// Marks are those of the first line.
+	Marks []Mark
 }
 
 // Lines yields each line, without its ending, and its number.
@@ -23,6 +25,10 @@ type Case struct {
 	Code       string
 	// Continues is set when a "> " line would be read as more of the command.
 	Continues bool
+	// Marks are those above the command.
+	Marks []Mark
+	// Forbidden is text that no expected line may hold, because it would end what the case stands in.
+	Forbidden string
 	// Expected is the output, without comments, the status and trailing blank lines.
 	Expected []Run
 	// Stray is lines that are written as output where none can be. A case that has any fails.
@@ -48,6 +54,9 @@ func (f *File) Case(index int) Case {
 	f.Syntax.readExpectation(f, index, &c)
 	return c
 }
+
+// Unordered reports whether the lines may come in any order.
+func (c *Case) Unordered() bool { return HasMark(c.Marks, "unordered") }
 
 // ExpectedLines yields each expected line, and its number.
 func (c *Case) ExpectedLines() iter.Seq2[int, string] {
@@ -87,11 +96,11 @@ func (c *Case) ExpectedIndex(line int) int {
 
 // SameExpectation reports whether two cases expect the same, wherever their lines stand.
 func (c *Case) SameExpectation(d *Case) bool {
-	return c.Status == d.Status && sameLines(c.Expected, d.Expected) && sameLines(c.Stray, d.Stray)
+	return c.Status == d.Status && sameMarks(c.Marks, d.Marks) && sameLines(c.Expected, d.Expected) && sameLines(c.Stray, d.Stray)
 }
 
 func sameLines(a, b []Run) bool {
-	if slices.EqualFunc(a, b, func(a, b Run) bool { return a.Text == b.Text }) {
+	if slices.EqualFunc(a, b, func(a, b Run) bool { return a.Text == b.Text && sameMarks(a.Marks, b.Marks) }) {
 		return true
 	}
 	// The same lines may be cut into runs at other places.
@@ -101,6 +110,9 @@ func sameLines(a, b []Run) bool {
 func linesOf(runs []Run) []string {
 	var lines []string
 	for _, run := range runs {
+		for _, mark := range run.Marks {
+			lines = append(lines, mark.String())
+		}
 		for _, line := range run.Lines() {
 			lines = append(lines, line)
 		}

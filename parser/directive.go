@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"shout/parser/shellscan"
 	"shout/parser/suggest"
@@ -13,7 +12,9 @@ import (
 // Directive is a parsed "@name …" block. Ranges have lines counted from the block's first.
 type Directive struct {
 	*DirectiveSpec
-	// Key is the variable of @env, or the name that @def or @mock defines.
+	// NameRange covers the "@" and the name.
+	NameRange Range
+	// Key is the name that the directive defines, if it defines one.
 	Key      string
 	KeyRange Range
 	// Value is the rest, with continuation lines joined.
@@ -31,6 +32,7 @@ func (d Directive) ValueRange() Range {
 // Directive parses a Setting block. ok is false if the directive is unknown or malformed.
 func (b *Block) Directive() (d Directive, ok bool) {
 	d, problems := parseDirective(b.Text())
+	d.NameRange = b.inSource(d.NameRange)
 	d.KeyRange = b.inSource(d.KeyRange)
 	for i, line := range d.ValueLines {
 		d.ValueLines[i].Col += b.Margin(line.Line)
@@ -50,6 +52,15 @@ func directiveOn(line string) *DirectiveSpec {
 		}
 	}
 	return nil
+}
+
+// DirectiveOn returns the directive that line would be above the first command, or nil.
+func DirectiveOn(line string) *DirectiveSpec { return directiveOn(line) }
+
+// isLateDirective reports whether line is an error below the first command.
+func isLateDirective(line string) bool {
+	d := directiveOn(line)
+	return d != nil && !d.IsOutputBelow
 }
 
 func firstField(text string) string {
@@ -77,6 +88,7 @@ func parseDirective(source string) (Directive, []Problem) {
 	if d.DirectiveSpec == nil {
 		return d, []Problem{unknownDirective(line)}
 	}
+	d.NameRange = Span(0, 0, 1+len(d.Name))
 	err := d.readValue(source, d.readKey(line))
 	if err == nil {
 		err = d.check(d)
@@ -101,6 +113,9 @@ func (d *Directive) readKey(line string) int {
 			d.Key = key
 			end = col + len(key) + 1
 		}
+	case declaration:
+		d.Key = firstField(line[col:])
+		end = skipBlanks(line, col+len(d.Key))
 	case definition:
 		d.Key = strings.TrimSuffix(firstField(line[col:]), `\`)
 		end = skipBlanks(line, col+len(d.Key))
@@ -154,8 +169,8 @@ func (d *Directive) repair(line string) *Fix {
 		}
 		return Replace("Change to "+key+"=…", Span(0, d.KeyRange.Start.Col, len(line)), key+"="+value)
 	}
-	if _, err := ParseTimeout(d.Value + "s"); d.Name == "timeout" && err == nil {
-		return Replace("Change to "+d.Value+"s", d.ValueRange(), d.Value+"s")
+	if d.Name == "timeout" {
+		return addSeconds(d.Value, d.ValueRange())
 	}
 	return nil
 }
@@ -174,25 +189,6 @@ func unknownDirective(line string) Problem {
 		p.Fix = Replace("Change to "+nearest, p.Range, nearest)
 	}
 	return p
-}
-
-// ParseTimeout reads a duration such as "30s"; "0" means no timeout.
-func ParseTimeout(text string) (time.Duration, error) {
-	d, err := time.ParseDuration(text)
-	if err == nil && d >= 0 {
-		return d, nil
-	}
-	number := text[:len(text)-len(strings.TrimLeft(text, "0123456789."))]
-	if number == "" {
-		return 0, fmt.Errorf("%q is not a duration such as 500ms, 30s or 2m", text)
-	}
-	unit := "s"
-	if written := strings.ToLower(strings.TrimSpace(text[len(number):])); strings.HasPrefix(written, "ms") || strings.HasPrefix(written, "mil") {
-		unit = "ms"
-	} else if strings.HasPrefix(written, "m") || strings.HasPrefix(written, "h") {
-		unit = written[:1]
-	}
-	return 0, fmt.Errorf("%q is not a duration (did you mean %q?)", text, number+unit)
 }
 
 // ParseRow reads the value of @each as "NAME=value" strings.

@@ -12,10 +12,11 @@ import (
 type form uint8
 
 const (
-	oneLine    form = iota // a value
-	assignment             // key=value
-	shellLine              // a command; a final backslash joins lines
-	definition             // a key and a body; a final backslash starts a new line
+	oneLine     form = iota // a value
+	assignment              // key=value
+	declaration             // a key and a value
+	shellLine               // a command; a final backslash joins lines
+	definition              // a key and a body; a final backslash starts a new line
 )
 
 // DirectiveSpec describes a directive, for parsing, completion, hover and help.
@@ -26,6 +27,9 @@ type DirectiveSpec struct {
 	Snippet string
 	// Doc is Markdown. Its first sentence stands alone as a summary.
 	Doc string
+	// IsOutputBelow is set if the line is output below the first command, and not an error.
+	// Every new directive has it, so that a file which expects such a line keeps its meaning.
+	IsOutputBelow bool
 
 	form  form
 	check func(Directive) error
@@ -64,7 +68,7 @@ var Directives = []DirectiveSpec{
 	{
 		Name: "timeout", Usage: "@timeout 30s", Snippet: "@timeout ${1:30s}",
 		Doc:   "Sets how long each command may take. `0` is no limit. It beats `--timeout`.",
-		check: func(d Directive) error { _, err := ParseTimeout(d.Value); return err },
+		check: func(d Directive) error { return checkTimeout(d.Value) },
 	},
 	{
 		Name: "require", Usage: "@require command", Snippet: "@require ${1:command -v ${2:program}}",
@@ -81,15 +85,47 @@ var Directives = []DirectiveSpec{
 		Doc:   "Runs the file once for each such line, with its variables. `$A` in expected output stands for the value.",
 		check: checkRow,
 	},
+	{
+		Name: "isolate", Usage: "@isolate", Snippet: "@isolate",
+		Doc:           "Runs each innermost section as a case, in a shell and directory of its own. A case first runs the commands above the first heading, and those directly under each heading around it.",
+		IsOutputBelow: true, check: takesNoValue,
+	},
+	{
+		Name: "copy", Usage: "@copy path", Snippet: "@copy ${1:path}",
+		Doc:           "Copies a file, or a folder's contents, into the test's directory. The path is relative to this file.",
+		IsOutputBelow: true, check: needs("a path"),
+	},
+	{
+		Name: "stderr", Usage: "@stderr", Snippet: "@stderr",
+		Doc:           "Keeps standard error apart. A line that starts with `2> ` expects it, and other lines expect standard output.",
+		IsOutputBelow: true, check: takesNoValue,
+	},
+	{
+		Name: "pattern", Usage: "@pattern NAME [regex]", Snippet: "@pattern ${1:NAME} ${2:regex}",
+		Doc:           "Makes `$NAME` in expected output match a regular expression. Without one, the name is a built-in pattern: `UUID`, `TIMESTAMP`, `DATE`, `TIME`, `DURATION` or `HASH`.",
+		IsOutputBelow: true, form: declaration, check: checkPattern,
+	},
+	{
+		Name: "var", Usage: "@var NAME [regex]", Snippet: "@var ${1:NAME} ${2:regex}",
+		Doc:           "Makes `$NAME` in expected output stand for that shell variable. While it is unset or empty, `$NAME` matches the regular expression, and the shell gets what it matched.",
+		IsOutputBelow: true, form: declaration, check: checkVariable,
+	},
+	{
+		Name: "tty", Usage: "@tty [80x24] [color]", Snippet: "@tty",
+		Doc:           "Gives every command a terminal. Expected output is what a person would see, and `(type text)` and `(press Key)` answer prompts.",
+		IsOutputBelow: true, check: checkTerminal,
+	},
 }
 
 func needs(what string) func(Directive) error {
-	return func(d Directive) error {
-		if IsBlank(d.Value) {
-			return errors.New(what + " is missing")
-		}
-		return nil
-	}
+	return func(d Directive) error { return checkPresent(d.Value, what) }
+}
+
+func takesNoValue(d Directive) error { return checkAbsent(d.Value) }
+
+func checkTerminal(d Directive) error {
+	_, err := ParseTerminal(d.Value)
+	return err
 }
 
 func checkEnv(d Directive) error {
@@ -134,4 +170,13 @@ func checkRow(d Directive) error {
 		return err
 	}
 	return needs("a variable")(d)
+}
+
+func checkPattern(d Directive) error { return checkVariable(d) }
+
+func checkVariable(d Directive) error {
+	if !shellscan.IsName(d.Key) {
+		return fmt.Errorf("%q is not a name of letters, digits and _", d.Key)
+	}
+	return nil
 }

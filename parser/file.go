@@ -156,9 +156,12 @@ func (f *File) Header() iter.Seq[*Block] {
 // Problems returns the problems of every block, with lines counted from the top.
 func (f *File) Problems() []Problem {
 	var all []Problem
-	for _, b := range f.Blocks(0) {
+	for i, b := range f.Blocks(0) {
 		for _, p := range b.Problems {
 			all = append(all, p.Shift(f.LineOf(b)))
+		}
+		if b.Kind == Marker && !f.MarkApplies(i) {
+			all = append(all, b.MisplacedMark().Shift(f.LineOf(b)))
 		}
 	}
 	return all

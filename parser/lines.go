@@ -42,7 +42,7 @@ func IsContinuation(line string) bool { return continuationPrefix(line) > 0 }
 
 // IsReserved reports whether line is never expected output, wherever it stands.
 func IsReserved(line string) bool {
-	return isComment(line) || commandPrefix(line) > 0 || directiveOn(line) != nil
+	return isComment(line) || commandPrefix(line) > 0 || isLateDirective(line)
 }
 
 // isHeading reports whether line is two or more "#", a blank and a name.

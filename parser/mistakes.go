@@ -95,7 +95,8 @@ func (s *scanner) checkSwallowed() {
 
 // checkOutput looks at a line of expected output.
 func (s *scanner) checkOutput(n int, line string) {
-	if d := directiveOn(line); d != nil {
+	if isLateDirective(line) {
+		d := directiveOn(line)
 		s.report(Problem{
 			Range: Span(n, 0, 1+len(d.Name)), Code: "late-directive",
 			Message: fmt.Sprintf(`@%s must come before the first command; if this line is output, write \@%[1]s`, d.Name),
@@ -130,7 +131,7 @@ func describe(err error) string {
 // checkBytes reports what cannot be handed to a shell, and line endings that
 // would make a whole file read as one line.
 func (s *scanner) checkBytes(b *Block) {
-	if b.Kind == Output || !strings.ContainsAny(b.Source, "\x00\r") {
+	if b.Kind == Output || s.problemCount >= maxProblems || !strings.ContainsAny(b.Source, "\x00\r") {
 		return
 	}
 	for n, line := range b.Lines() {

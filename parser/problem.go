@@ -23,7 +23,8 @@ type Problem struct {
 	// Code names the kind of problem. Codes are documented and do not change.
 	Code    string
 	Message string
-	Fix     *Fix
+	// Fix is the likeliest repair, and OtherFix a second one.
+	Fix, OtherFix *Fix
 	// Related is a second place that explains the problem.
 	Related *Location
 }
@@ -54,13 +55,19 @@ func (p Problem) Shift(lines int) Problem {
 
 func (p Problem) mapRanges(move func(Range) Range) Problem {
 	p.Range = move(p.Range)
-	if p.Fix != nil {
-		fix := *p.Fix
-		fix.Edits = slices.Clone(fix.Edits)
-		for i := range fix.Edits {
-			fix.Edits[i].Range = move(fix.Edits[i].Range)
-		}
-		p.Fix = &fix
-	}
+	p.Fix = p.Fix.mapRanges(move)
+	p.OtherFix = p.OtherFix.mapRanges(move)
 	return p
+}
+
+func (f *Fix) mapRanges(move func(Range) Range) *Fix {
+	if f == nil {
+		return nil
+	}
+	moved := *f
+	moved.Edits = slices.Clone(f.Edits)
+	for i := range moved.Edits {
+		moved.Edits[i].Range = move(moved.Edits[i].Range)
+	}
+	return &moved
 }

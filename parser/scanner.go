@@ -1,6 +1,15 @@
 package parser
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
+
+// The limits that keep a file of the largest size within 1 GB of memory.
+const (
+	maxBlocks   = 2_000_000
+	maxProblems = 100_000
+)
 
 // unfinished says what the last block would take from text that the scanner was not given.
 type unfinished uint8
@@ -27,11 +36,12 @@ type scanner struct {
 	inBody     bool
 	unfinished unfinished
 
-	at       int // offset of the next line
-	start    int // offset of the block being read
-	height   int // its lines so far
-	problems []Problem
-	blocks   []*Block
+	at           int // offset of the next line
+	start        int // offset of the block being read
+	height       int // its lines so far
+	problems     []Problem
+	blocks       []*Block
+	problemCount int // in all blocks so far
 }
 
 func (s *scanner) scan(g grammar) []*Block {
@@ -40,14 +50,32 @@ func (s *scanner) scan(g grammar) []*Block {
 		s.height = 0
 		s.problems = nil
 		b := &Block{inBody: s.inBody}
-		g.readBlock(s, b)
+		if len(s.blocks) < maxBlocks && s.problemCount < maxProblems {
+			g.readBlock(s, b)
+		} else {
+			s.takeRest(b)
+		}
 		b.Source = s.taken()
 		b.height = int32(s.height)
 		s.checkBytes(b)
 		b.Problems = s.problems
+		s.problemCount += len(s.problems)
 		s.blocks = append(s.blocks, b)
 	}
 	return s.blocks
+}
+
+// takeRest gives up on a file that would take too much memory.
+func (s *scanner) takeRest(b *Block) {
+	b.Kind = Prose
+	message := fmt.Sprintf("the file has more than the limit of %d commands, comments and directives", maxBlocks)
+	if s.problemCount >= maxProblems {
+		message = fmt.Sprintf("the rest of the file was not read, after %d problems", maxProblems)
+	}
+	s.report(Problem{Code: "unreadable", Message: message})
+	for more := true; more; {
+		_, more = s.take()
+	}
 }
 
 // taken returns the lines of the block so far.

@@ -23,12 +23,13 @@ func (Transcript) textEdits(f *File, changes []LineEdit) []Edit {
 }
 
 func (Transcript) readExpectation(f *File, index int, c *Case) {
-	for _, b := range f.Blocks(index + 1) {
+	c.Marks = f.MarksAbove(index)
+	for i, b := range f.Blocks(index + 1) {
 		if b.Kind == Command || b.Kind == Prose {
 			break
 		}
 		if b.Kind == Output {
-			c.Expected = append(c.Expected, Run{Line: f.LineOf(b), Text: b.Text()})
+			c.Expected = append(c.Expected, Run{Line: f.LineOf(b), Text: b.Text(), Marks: f.MarksAbove(i)})
 		}
 	}
 	c.dropBlankLines()
@@ -56,9 +57,14 @@ func (Transcript) readBlock(s *scanner, b *Block) {
 	case Text:
 		s.takeRun(b, s.kindOf, s.checkText)
 	case Comment:
-		s.takeRun(b, s.kindOf, func(int, string) {})
+		s.takeRun(b, s.kindOf, s.checkComment)
+	case Marker:
+		s.takeMark()
 	default:
 		s.take()
+	}
+	if s.height > 2 && (b.HasPrompts() || b.Kind == Setting) {
+		s.checkInnerComments()
 	}
 }
 
@@ -66,6 +72,8 @@ func (s *scanner) kindOf(line string) Kind {
 	switch {
 	case isHeading(line):
 		return Heading
+	case isMark(line):
+		return Marker
 	case isComment(line):
 		return Comment
 	case IsCommand(line):

@@ -1,6 +1,10 @@
 // Package runner runs files and tells what happens as a stream of events.
 //
-// It knows nothing of LSP or terminals, nor whether a text came from a disk or a buffer.
+// A file has a task for each @each row and each case, and a task runs in an
+// instance, which is a directory and a shell, once for each repeat.
+//
+// The package knows nothing of LSP, nor whether a text came from a disk or a
+// buffer, nor which format a plan came from.
 package runner
 
 import (
@@ -8,7 +12,6 @@ import (
 	"errors"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"shout/project/config"
@@ -19,38 +22,48 @@ import (
 	"shout/runner/shell"
 )
 
-// lookahead is how many files get their directory and shell before their turn.
-// Starting a shell takes longer than most commands.
-const lookahead = 3
-
 // Options say how to run.
 type Options struct {
+	// Settings are those of the whole run. Each target has its own besides.
 	*config.Settings
 	Files *source.Files
 	// Section, if set, selects the commands whose heading path contains it.
 	Section string
-	// Update rewrites the files on disk.
-	Update   bool
+	// Repeat, if more than 1, is how many times each file runs.
+	Repeat int
+	// Update rewrites the files on disk. It implies Mismatches and Record.
+	Update bool
+	// Mismatches asks for the event of that name, for a caller that may update.
+	Mismatches bool
+	// Record types each input of a dialogue when the program waits, whatever it has printed.
+	Record bool
+	// AnyOrder gives each of a file's results as soon as it is known, and not in the file's order.
+	AnyOrder bool
 	Keep     bool
 	FailFast bool
 	NoSkip   bool
 	// AllowEmpty makes it no error if no test is selected.
 	AllowEmpty bool
+	// Expected, if set, returns how long a file is likely to take, or 0 if that is
+	// not known. A parallel run starts its longest files first.
+	Expected func(path string) time.Duration
 }
 
 // suite is one call of Run.
 type suite struct {
-	Options
-	area     *sandbox.Area
-	ports    sandbox.Ports
-	pool     shell.Pool
-	shells   sync.Map
+	options Options
+	area    *sandbox.Area
+	ports   sandbox.Ports
+	pool    shell.Pool
+	// shells holds the program that was found for each shell and PATH.
+	shells sync.Map
+
 	cleaning sync.WaitGroup
 	removing sync.Mutex
 	failed   atomic.Bool
 	started  atomic.Int64
 
-	mu      sync.Mutex
+	mu      sync.Mutex // guards consume and summary
 	consume func(event.Event)
 	summary event.Summary
 }
@@ -59,70 +72,39 @@ type suite struct {
 // It calls consume with one event at a time. The error is for a run with no test in it.
 func Run(ctx context.Context, targets []discover.Target, options Options, consume func(event.Event)) (*event.Summary, error) {
 	start := time.Now()
-	s := &suite{Options: options, area: sandbox.NewArea(), ports: sandbox.Ports{From: options.PortFrom}, consume: consume}
-	s.pool.Scratch = s.area.NewScratch
-	workers, ahead := fitDescriptors(min(s.Jobs(), len(targets)))
+	s := newSuite(options, consume)
+	s.withHooks(ctx, targets, func() { s.runFiles(ctx, targets) })
 
-	// Taking a job and announcing it are one step, so files start in order.
-	var turn sync.Mutex
-	jobs := make(chan *job, ahead)
-	var working sync.WaitGroup
-	for range workers {
-		working.Go(func() {
-			for {
-				turn.Lock()
-				j, ok := <-jobs
-				if !ok {
-					turn.Unlock()
-					return
-				}
-				fileCtx, stop := context.WithCancel(ctx)
-				begun := j.begin(ctx, stop)
-				turn.Unlock()
-				if begun {
-					j.run(fileCtx)
-				}
-				stop()
-				j.release()
-			}
-		})
-	}
-	for i, target := range targets {
-		if s.stopping(ctx) {
-			break
-		}
-		jobs <- s.prepare(i, target, ahead > 0)
-	}
-	close(jobs)
-	working.Wait()
-	s.pool.Close()
-	s.cleaning.Wait()
-	if err := s.area.Close(s.Keep); err != nil {
-		s.emit(&event.Warning{Message: "cannot clean up: " + err.Error()})
-	}
-
-	s.summary.Duration, s.summary.Interrupted = time.Since(start), ctx.Err() != nil
+	s.summary.Duration = time.Since(start)
+	s.summary.Interrupted = ctx.Err() != nil
 	s.summary.Unstarted = len(targets) - int(s.started.Load())
-	if s.summary.Counts == (event.Summary{}).Counts && !s.summary.Interrupted && !s.AllowEmpty {
+	if s.summary.Counts == (event.Summary{}).Counts && !s.summary.Interrupted && !options.AllowEmpty {
 		return nil, errors.New("nothing to run: no command is selected")
 	}
 	s.emit(&s.summary)
 	return &s.summary, nil
 }
 
-// fitDescriptors returns how many files can run, and wait their turn, within the limit on open files.
-func fitDescriptors(wanted int) (workers, ahead int) {
-	const reserved, perFile = 24, 16
-	room := wanted + lookahead + 1
-	var limit syscall.Rlimit
-	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit) == nil && limit.Cur < uint64(reserved+room*perFile) {
-		return max(1, min(wanted, (int(limit.Cur)-reserved)/perFile)), 0
-	}
-	return wanted, lookahead
+func newSuite(options Options, consume func(event.Event)) *suite {
+	options.Repeat = max(options.Repeat, 1)
+	options.Mismatches = options.Mismatches || options.Update
+	options.Record = options.Record || options.Update
+	s := &suite{options: options, area: sandbox.NewArea(), consume: consume}
+	s.ports.From = options.PortFrom
+	s.pool.Scratch = s.area.NewScratch
+	return s
 }
 
+// close waits for the directories that are being removed, and removes the rest.
+func (s *suite) close() {
+	s.pool.Close()
+	s.cleaning.Wait()
+	s.warnOfLeftovers(s.area.Close(s.options.Keep))
+}
+
+// stopping reports whether no further file is to start.
 func (s *suite) stopping(ctx context.Context) bool {
-	return ctx.Err() != nil || s.FailFast && s.failed.Load()
+	return ctx.Err() != nil || s.options.FailFast && s.failed.Load()
 }
 
 func (s *suite) emit(e event.Event) {
@@ -137,14 +119,18 @@ func (s *suite) emit(e event.Event) {
 	s.consume(e)
 }
 
-// removeLater removes a directory while the next file runs.
-func (s *suite) removeLater(dir string) {
+// removeLater removes some directories while the next file runs.
+func (s *suite) removeLater(remove func() error) {
 	s.cleaning.Go(func() {
 		// One at a time: a deep tree takes a descriptor for each level.
 		s.removing.Lock()
 		defer s.removing.Unlock()
-		if err := sandbox.Remove(dir); err != nil {
-			s.emit(&event.Warning{Message: "cannot clean up: " + err.Error()})
-		}
+		s.warnOfLeftovers(remove())
 	})
+}
+
+func (s *suite) warnOfLeftovers(err error) {
+	if err != nil {
+		s.emit(&event.Warning{Message: "cannot clean up: " + err.Error()})
+	}
 }

@@ -53,16 +53,24 @@ func TestTheManualsTranscripts(t *testing.T) {
 }
 
 func TestTheManualIsWhole(t *testing.T) {
-	page := func(name string) string { return testenv.Read(filepath.Join(testenv.Root(), name)) }
-	newTest().Flags().VisitAll(func(f *pflag.Flag) { wantIn(t, page("docs/commands.md"), "`--"+f.Name) })
+	wantOn := func(page, text string) {
+		t.Helper()
+		if !strings.Contains(testenv.Read(filepath.Join(testenv.Root(), page)), text) {
+			t.Errorf("%s lacks %q", page, text)
+		}
+	}
+	newTest().Flags().VisitAll(func(f *pflag.Flag) { wantOn("docs/commands.md", "`--"+f.Name) })
 	for _, key := range config.Keys() {
-		wantIn(t, page("docs/commands.md"), "\n"+key+" = ")
+		wantOn("docs/commands.md", "\n"+key+" = ")
 	}
 	for _, d := range parser.Directives {
-		wantIn(t, page("docs/format.md"), "| `"+d.Usage+"` |")
+		wantOn("docs/format.md", "| `"+d.Usage+"` |")
 	}
-	wantIn(t, page("CHANGELOG.md"), "## "+version)
-	wantIn(t, page("vscode/package.json"), `"version": "`+version+`"`)
+	for _, m := range parser.Marks {
+		wantOn("docs/suites.md", "| `"+m.Usage+"` |")
+	}
+	wantOn("CHANGELOG.md", "## "+version)
+	wantOn("vscode/package.json", `"version": "`+version+`"`)
 
 	link := regexp.MustCompile(`\]\(([^):#]+)[#)]`)
 	for _, path := range pages() {

@@ -18,7 +18,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		"go.lsp.dev/":            {"lsp"},
 		"github.com/spf13/":      {"cmd/shout"},
 		"github.com/fatih/color": {"cmd/shout", "runner/report"},
-		"golang.org/x/term":      {"cmd/shout"},
+		"golang.org/x/term":      {"cmd/shout", "runner/"},
 		"shout/internal":         {},
 	}
 	seen := 0
@@ -35,7 +35,9 @@ func TestImportsPointOneWay(t *testing.T) {
 				top, _, _ := strings.Cut(own, "/")
 				wrong := isOwn && slices.Index(layers, top) > rank || layer == "parser" && (top == "os" || top == "syscall")
 				for prefix, allowed := range owners {
-					wrong = wrong || strings.HasPrefix(imported, prefix) && !slices.Contains(allowed, name)
+					wrong = wrong || strings.HasPrefix(imported, prefix) && !slices.ContainsFunc(allowed, func(owner string) bool {
+						return name == owner || owner != "lsp" && strings.HasPrefix(name, owner)
+					})
 				}
 				if wrong {
 					t.Errorf("%s imports %s", name, imported)

@@ -3,6 +3,7 @@ package language
 import (
 	"fmt"
 	"iter"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,6 +11,7 @@ import (
 	"shout/parser"
 	"shout/parser/shellscan"
 	"shout/project/check"
+	"shout/project/config"
 	"shout/project/discover"
 	"shout/project/plan"
 	"shout/project/source"
@@ -34,7 +36,7 @@ func Definition(c *check.Checker, at parser.Pos) *parser.Location {
 		return of(d)
 	}
 	for _, setup := range c.Header.Setups {
-		if setup.From.Line == at.Line && setup.File != nil {
+		if setup.Via == at.Line && setup.File != nil {
 			return &parser.Location{Path: setup.Path}
 		}
 	}
@@ -122,7 +124,8 @@ func (p Project) FindMacro(path string, options parser.Options, name string) *Ma
 			continue
 		}
 		file := parser.Parse(text.Body, options)
-		header, _ := plan.Resolve(queue[0], file, p.Files, nil)
+		settings, _ := config.Load(filepath.Dir(queue[0])) // with an error, these are the defaults
+		header, _ := plan.DocumentFormat(queue[0]).Resolve(queue[0], file, p.Files, settings)
 		if _, defined := header.Macro(name); !defined {
 			continue
 		}

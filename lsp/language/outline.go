@@ -49,7 +49,7 @@ func Outline(file *parser.File) []Symbol {
 			next.Name, next.IsSection = report.FirstLine(next.Name, 200), true
 		case parser.Command:
 			next.Name = "$ " + report.FirstLine(b.Code(), 200)
-		case parser.Comment, parser.Text, parser.Prose:
+		case parser.Comment, parser.Marker, parser.Text, parser.Prose:
 			continue
 		default:
 		}

@@ -74,7 +74,7 @@ func (t *tokenizer) tokenize(b *parser.Block, n int, text string) {
 	switch b.Kind {
 	case parser.Heading:
 		t.add(0, len(text), headingToken)
-	case parser.Comment, parser.Text, parser.Prose:
+	case parser.Comment, parser.Marker, parser.Text, parser.Prose:
 		t.add(0, len(text), commentToken)
 	case parser.Output:
 		t.output(text, b.Margin(n))

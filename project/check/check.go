@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"shout/parser"
 	"shout/parser/shellscan"
@@ -27,7 +28,8 @@ type Context struct {
 	UsedBy *discover.Uses
 }
 
-// Checker holds a file and keeps its problems current.
+// Checker holds a file and keeps its problems current. Any number of goroutines
+// may read one, so long as none calls Apply or Refresh.
 type Checker struct {
 	Context
 	Format *plan.Format
@@ -42,13 +44,14 @@ type Checker struct {
 	headerProblems []parser.Problem
 	lastDirective  int
 	checkedFor     string // the shell that the blocks were checked for
-	programs       map[string]bool
+	// programs remembers whether each name is on the PATH.
+	programs *sync.Map
 }
 
 // suspect is a problem that a block has unless something outside the block excuses it.
 type suspect struct {
 	parser.Problem
-	excused func(b *parser.Block) bool
+	excused func(c *Checker, b *parser.Block) bool
 }
 
 // New checks a text.
@@ -57,6 +60,15 @@ func New(context Context, text string) *Checker {
 	c.File = c.Format.Parse(text, context.Settings.Dir)
 	c.Refresh()
 	return c
+}
+
+// Clone returns a copy that can be edited while others go on reading c.
+func (c *Checker) Clone() *Checker {
+	clone := *c
+	clone.File = c.File.Clone()
+	clone.suspects = maps.Clone(c.suspects)
+	clone.firstWords = maps.Clone(c.firstWords)
+	return &clone
 }
 
 // Apply edits the text. It returns the changes to the blocks, in order: the edit's
@@ -87,13 +99,14 @@ func (c *Checker) Refresh() []parser.Change {
 	if isSetup := c.isSetup(); isSetup != c.File.IsSetup {
 		changes = append(changes, c.File.Reparse(parser.Options{Syntax: c.File.Syntax, IsSetup: isSetup, Flavor: c.File.Flavor}))
 	}
-	fallback := c.Settings.Shell
+	settings := *c.Settings
 	if c.UsedBy != nil && c.UsedBy.Shell != nil {
-		fallback = c.UsedBy.Shell
+		settings.Shell = c.UsedBy.Shell
 	}
 	var change parser.Change
-	c.Header, change = plan.Resolve(c.Path, c.File, c.Files, fallback)
-	changes, c.programs = append(changes, change), map[string]bool{}
+	c.Header, change = c.Format.Resolve(c.Path, c.File, c.Files, &settings)
+	changes = append(changes, change)
+	c.programs = &sync.Map{}
 
 	if c.checkedFor != c.Header.Shell.Args[0]+" "+c.Header.Shell.Dialect.Name {
 		c.checkedFor = c.Header.Shell.Args[0] + " " + c.Header.Shell.Dialect.Name
@@ -119,11 +132,12 @@ func (c *Checker) Refresh() []parser.Change {
 func (c *Checker) update(change parser.Change) {
 	for _, b := range change.Removed {
 		delete(c.suspects, b)
-		if b.Kind != parser.Command {
+		if b.Kind != parser.Command && b.Kind != parser.Marker {
 			continue
 		}
 		word := firstWord(b)
-		if c.firstWords[word]--; c.firstWords[word] == 0 {
+		c.firstWords[word]--
+		if c.firstWords[word] == 0 {
 			delete(c.firstWords, word)
 		}
 	}
@@ -145,6 +159,9 @@ func (c *Checker) add(b *parser.Block) {
 		if d, ok := b.Directive(); ok {
 			found = append(found, c.checkDirective(d)...)
 		}
+	case parser.Marker:
+		c.firstWords[firstWord(b)]++
+		found = append(found, c.checkMark(b)...)
 	case parser.Output:
 		found = append(found, c.checkOutput(b)...)
 	default:
@@ -155,15 +172,22 @@ func (c *Checker) add(b *parser.Block) {
 }
 
 func (c *Checker) isStray(b *parser.Block) bool {
-	return b.Kind == parser.Text && !parser.IsBlank(b.Source)
+	return b.Kind == parser.Text && !parser.IsBlank(b.Text())
 }
 
+// firstWord returns the word that a macro could replace, in a command or in a mark.
 func firstWord(b *parser.Block) string {
-	for line := range b.CodeLines() {
-		start, end := shellscan.FirstWord(line.Text)
-		return strings.Clone(line.Text[start:end]) // a key must not keep an old text alive
+	var first parser.Fragment
+	if b.Kind == parser.Command {
+		for line := range b.CodeLines() {
+			first = line
+			break
+		}
+	} else if code, ok := b.Mark().Code(); ok {
+		first = code
 	}
-	return ""
+	start, end := shellscan.FirstWord(first.Text)
+	return strings.Clone(first.Text[start:end]) // a key must not keep an old text alive
 }
 
 // Problems returns the file's problems in order. It may leave out warnings and hints past the first limit.
@@ -181,7 +205,7 @@ func (c *Checker) Problems(limit int) []parser.Problem {
 			if s.Severity == parser.Error {
 				errors++
 			}
-			if (len(all) < limit || s.Severity == parser.Error && errors <= limit) && (s.excused == nil || !s.excused(b)) {
+			if (len(all) < limit || s.Severity == parser.Error && errors <= limit) && (s.excused == nil || !s.excused(c, b)) {
 				p := s.Shift(c.File.LineOf(b))
 				if p.Code == "bashism" {
 					p.Fix = c.useBash()
@@ -206,10 +230,10 @@ func (c *Checker) SearchPath() string {
 func (c *Checker) Placeholders() []string { return c.Format.Placeholders(c.Header.Rows()) }
 
 func (c *Checker) isProgram(name string) bool {
-	found, known := c.programs[name]
-	if !known {
-		found = dialect.LookPath(name, c.SearchPath()) != ""
-		c.programs[strings.Clone(name)] = found
+	if found, known := c.programs.Load(name); known {
+		return found.(bool)
 	}
+	found := dialect.LookPath(name, c.SearchPath()) != ""
+	c.programs.Store(strings.Clone(name), found)
 	return found
 }

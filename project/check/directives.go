@@ -24,7 +24,7 @@ func (c *Checker) checkDirective(d parser.Directive) []suspect {
 				Range: d.KeyRange, Severity: parser.Hint, Code: "unused-macro", Message: "no command uses the macro " + d.Key,
 				Fix: removal("Remove the macro", d),
 			},
-			excused: func(*parser.Block) bool { return c.File.IsSetup || c.usesMacro(d.Key) },
+			excused: func(c *Checker, _ *parser.Block) bool { return c.File.IsSetup || c.usesMacro(d.Key) },
 		}}
 	}
 	if d.HoldsShell() {
@@ -84,6 +84,8 @@ func (c *Checker) duplicates() []parser.Problem {
 		switch d.Name {
 		case "teardown", "require":
 			continue
+		case "copy":
+			identity, effect = identity+d.Value, "it is copied twice"
 		case "setup", "each":
 			identity, effect = identity+d.Value, "it runs twice"
 		}
@@ -128,9 +130,7 @@ func (c *Checker) unfinishedSetups() []parser.Problem {
 		last := setup.File.Block(setup.File.Len() - 1)
 		if last.Kind == parser.Command && len(last.Problems) == 0 && shellscan.Inspect(setup.File.Flavor, last.Code()).Open {
 			line := setup.File.LineOf(last)
-			p := setup.From.Problem(parser.Warning, "shell-syntax", fmt.Sprintf("%s:%d: the command is not finished", setup.From.Value, line+1))
-			p.Related = &parser.Location{Path: setup.Path, Range: parser.Span(line, 0, 0)}
-			problems = append(problems, p)
+			problems = append(problems, setup.Problem(parser.Warning, "shell-syntax", "the command is not finished", parser.Span(line, 0, 0)))
 		}
 	}
 	return problems

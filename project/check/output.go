@@ -14,7 +14,8 @@ func (c *Checker) checkOutput(b *parser.Block) []suspect {
 		return nil
 	}
 	var found []suspect
-	for n, line := range b.Lines() {
+	for content := range b.Content() {
+		n, line := content.Line, content.Text
 		text := strings.TrimLeft(line, " \t")
 		indent := len(line) - len(text)
 		code, dollar := strings.CutPrefix(text, "$")
@@ -27,7 +28,7 @@ func (c *Checker) checkOutput(b *parser.Block) []suspect {
 		if indent > 0 {
 			p = parser.Indented(n, indent, "command", parser.Warning)
 		}
-		found = append(found, suspect{p, func(b *parser.Block) bool {
+		found = append(found, suspect{b.InSource(p), func(c *Checker, b *parser.Block) bool {
 			// Help texts show indented commands, and a command may print a part of itself.
 			isCommand := c.isDefined(word) || indent < 2 && (strings.HasPrefix(word, "./") || c.isProgram(word))
 			isPlaceholder := indent == 0 && slices.Contains(c.Placeholders(), word)

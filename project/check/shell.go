@@ -158,7 +158,7 @@ func (c *Checker) checkCommand(b *parser.Block) []suspect {
 	if f.unfinished {
 		f.message += `; continue the command on a line that starts with "> "`
 	}
-	return []suspect{{f.problem(slices.Collect(b.CodeLines()), 1), func(b *parser.Block) bool {
+	return []suspect{{f.problem(slices.Collect(b.CodeLines()), 1), func(c *Checker, b *parser.Block) bool {
 		if expanded := c.Header.Expand(code); expanded != code && c.findFlaw(expanded) == nil {
 			return true
 		}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"iter"
 	"math"
 
@@ -18,7 +19,7 @@ func Targets(targets []discover.Target, settings *config.Settings) iter.Seq2[dis
 		// A setup file that is named alone is still one to the transcripts beside it.
 		setups := discover.Setups(discover.WithNeighbours(targets), files)
 		for _, target := range targets {
-			context := Context{Path: target.Path, Files: files, Settings: settings}
+			context := Context{Path: target.Path, Files: files, Settings: cmp.Or(target.Settings, settings)}
 			if uses, ok := setups[source.Real(target.Path)]; ok {
 				context.UsedBy = &uses
 			}

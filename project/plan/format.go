@@ -25,6 +25,8 @@ type Format struct {
 	// syntax is nil for a format without Expectations.
 	syntax func(projectDir string) parser.Syntax
 	pieces func(line string, placeholders []string) iter.Seq[parser.Piece]
+	// isTest is nil for a format whose every file is a test.
+	isTest func(text string) error
 	// read completes a plan, or returns the errors that stop the file from running.
 	read func(*Plan, *source.Files) []parser.Problem
 }
@@ -63,6 +65,17 @@ func DocumentFormat(path string) *Format {
 	}
 	return transcriptFormat
 }
+
+// IsTest returns an error, which says what to add, for a text that has not asked to be run.
+func (f *Format) IsTest(text string) error {
+	if f.isTest == nil {
+		return nil
+	}
+	return f.isTest(text)
+}
+
+// AsksFirst reports whether a file is a test only if its text says so. If not, IsTest is always nil.
+func (f *Format) AsksFirst() bool { return f.isTest != nil }
 
 // Parse reads the text of a file in a project. A format without Expectations gives an empty file.
 func (f *Format) Parse(text, projectDir string) *parser.File {

@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"iter"
+	"math"
 	"path/filepath"
 	"slices"
 
@@ -16,9 +17,17 @@ import (
 type Origin struct {
 	Path string
 	Line int
-	// Via is the line of the @setup that brought the file in, or -1 in the transcript itself.
+	// Via is the line of the @setup that brought the file in, or else OwnFile or ViaProject.
 	Via int
 }
+
+// The values of Via that are not lines.
+const (
+	// OwnFile is for the transcript itself.
+	OwnFile = -1
+	// ViaProject is for a setup file that shout.toml names.
+	ViaProject = math.MaxInt32
+)
 
 // Definition is a directive and where it stands.
 type Definition struct {
@@ -31,7 +40,21 @@ type Setup struct {
 	Path string
 	// File is nil if the file cannot be read.
 	File *parser.File
-	From Definition
+	// Name is the path as it is written, and Via is as in an Origin.
+	Name string
+	Via  int
+	// Range is where the transcript names the file. For a file of the project it is empty.
+	Range parser.Range
+	From  Definition
+}
+
+// Problem returns the transcript's problem for one at a range of the setup file.
+func (s Setup) Problem(severity parser.Severity, code, message string, at parser.Range) parser.Problem {
+	return parser.Problem{
+		Range: s.Range, Severity: severity, Code: code,
+		Message: fmt.Sprintf("%s:%d: %s", s.Name, at.Start.Line+1, message),
+		Related: &parser.Location{Path: s.Path, Range: at},
+	}
 }
 
 // Header is the directives that apply to a transcript.
@@ -63,14 +86,19 @@ func Directives(path string, file *parser.File, via int) []Definition {
 	return all
 }
 
-// SetupPath returns the file that a @setup names.
-func (d Definition) SetupPath() string { return config.Resolve(filepath.Dir(d.Path), d.Value) }
+// Target returns the path that a @setup or a @copy names.
+func (d Definition) Target() string { return config.Resolve(filepath.Dir(d.Path), d.Value) }
+
+// SetupPath is Target.
+func (d Definition) SetupPath() string { return d.Target() }
 
 // Problem returns a problem on the directive's name, if it defines one, or else on its value.
 func (d Definition) Problem(severity parser.Severity, code, message string) parser.Problem {
 	r := d.ValueRange()
 	if d.Key != "" {
 		r = d.KeyRange
+	} else if d.Value == "" {
+		r = d.NameRange
 	}
 	return parser.Problem{Range: r.Shift(d.Line), Severity: severity, Code: code, Message: message}
 }
@@ -79,22 +107,11 @@ func (d Definition) Problem(severity parser.Severity, code, message string) pars
 func (h *Header) Blame(d Definition, code, message string) parser.Problem {
 	p := d.Problem(parser.Error, code, message)
 	for _, setup := range h.Setups {
-		if setup.From.Line == d.Via {
-			return inSetup(setup.From, code, message, parser.Location{Path: d.Path, Range: p.Range})
+		if setup.Via == d.Via && setup.Path == d.Path {
+			return setup.Problem(parser.Error, code, message, p.Range)
 		}
 	}
 	return p
-}
-
-func inSetup(from Definition, code, message string, at parser.Location) parser.Problem {
-	p := from.Problem(parser.Error, code, fmt.Sprintf("%s:%d: %s", from.Value, at.Range.Start.Line+1, message))
-	p.Related = &at
-	return p
-}
-
-// Errors returns the problems that stop a file from running.
-func Errors(problems []parser.Problem) []parser.Problem {
-	return slices.DeleteFunc(problems, func(p parser.Problem) bool { return p.Severity != parser.Error })
 }
 
 // All yields the directives of one name, the setup files' first.
@@ -137,6 +154,21 @@ func (h *Header) Expand(code string) string {
 	return code
 }
 
+// Has reports whether a directive that defines no name is in force.
+func (h *Header) Has(name string) bool {
+	_, ok := h.Last(name, "")
+	return ok
+}
+
+// Fixtures returns the paths that @copy names.
+func (h *Header) Fixtures() []string {
+	var paths []string
+	for d := range h.All("copy") {
+		paths = append(paths, d.Target())
+	}
+	return paths
+}
+
 // Env returns the variables of @env as "NAME=value".
 func (h *Header) Env() []string {
 	var env []string
@@ -149,7 +181,7 @@ func (h *Header) Env() []string {
 // Rows returns the rows of @each: the transcript's if it has any, or else its setup files'.
 func (h *Header) Rows() []Row {
 	all := slices.Collect(h.All("each"))
-	if own := slices.IndexFunc(all, func(d Definition) bool { return d.Via < 0 }); own >= 0 {
+	if own := slices.IndexFunc(all, func(d Definition) bool { return d.Via == OwnFile }); own >= 0 {
 		all = all[own:]
 	}
 	rows := make([]Row, len(all))

@@ -4,6 +4,7 @@
 package plan
 
 import (
+	"fmt"
 	"time"
 
 	"shout/expect"
@@ -15,6 +16,9 @@ import (
 
 // DefaultTimeout is how long a command of a transcript or a script may take.
 const DefaultTimeout = 10 * time.Second
+
+// MaxCommands is the most commands in one file, which keeps a run of any file within 1 GB of memory.
+const MaxCommands = 500_000
 
 // HelperPrefix starts the name of every helper function.
 const HelperPrefix = "shout_"
@@ -38,8 +42,12 @@ type Plan struct {
 	SharedPrefix string
 	Env          []string
 	// Rows has one entry for each time the file runs.
-	Rows  []Row
-	Mocks []Mock
+	Rows []Row
+	// Isolate is set if each innermost section runs in a shell of its own.
+	Isolate bool
+	// Copies are the fixtures to put in the test's directory.
+	Copies []Copy
+	Mocks  []Mock
 	// UsesHelpers is set when the file or a setup file mentions a helper.
 	UsesHelpers bool
 
@@ -57,11 +65,17 @@ const (
 	Lockstep SessionKind = iota
 	// Piped sends all the commands down the shell's standard input at once.
 	Piped
+	// OnTerminal is Lockstep, with a terminal for every command.
+	OnTerminal
 )
 
 // Session says how a file's shell is driven.
 type Session struct {
 	Kind SessionKind
+	// SplitsStderr keeps standard error apart from standard output.
+	SplitsStderr bool
+	// Terminal is for the kind OnTerminal.
+	Terminal parser.Terminal
 	// MaySkip is set if the shell can skip the file as it exits, so that no verdict is final until then.
 	MaySkip bool
 	// LastIsOptional lets the last command pass without running, if the one before it ends the shell.
@@ -77,22 +91,16 @@ type Row struct {
 	Origin    Origin
 }
 
+// Copy is one @copy.
+type Copy struct {
+	// Path is absolute.
+	Path string
+	// Range is where the transcript names it, or the setup file that does.
+	Range parser.Range
+}
+
 // Mock is a stand-in for a program.
 type Mock struct{ Name, Body string }
-
-// Step is one command.
-type Step struct {
-	// Case holds the command as written, and what is expected of it.
-	parser.Case
-	// Path is the file that the command stands in, and Via the line of the @setup that names it, or -1.
-	Path string
-	Via  int
-	// Run is the code for the shell.
-	Run     string
-	Section string
-	// AnyOutput is set when only the status is judged.
-	AnyOutput bool
-}
 
 // Code returns the code of the setup's commands and the file's own.
 func (p *Plan) Code() []string {
@@ -118,30 +126,8 @@ func (p *Plan) parse(files *source.Files) error {
 	}
 	p.Text = text
 	p.File = p.Format.Parse(text.Body, p.Settings.Dir)
+	if countCommands(p.File) > MaxCommands {
+		return fmt.Errorf("the file has more than the limit of %d commands", MaxCommands)
+	}
 	return nil
-}
-
-// steps returns a file's commands.
-func steps(path string, file *parser.File, via int, expand func(string) string) []Step {
-	count := 0
-	for _, b := range file.Blocks(0) {
-		if b.Kind == parser.Command {
-			count++
-		}
-	}
-	all := make([]Step, 0, count)
-	sections := file.Sections()
-	section := ""
-	for i, b := range file.Blocks(0) {
-		switch b.Kind {
-		case parser.Heading:
-			section = sections[0].Path
-			sections = sections[1:]
-		case parser.Command:
-			c := file.Case(i)
-			all = append(all, Step{Case: c, Path: path, Via: via, Run: expand(c.Code), Section: section})
-		default:
-		}
-	}
-	return all
 }

@@ -27,7 +27,7 @@ func readScript(p *Plan, _ *source.Files) []parser.Problem {
 		run += " " + shellscan.Quote(arg)
 	}
 	c := parser.Case{Code: source.Name(p.Settings.Dir, p.Path), StatusLine: -1}
-	p.Steps = []Step{{Case: c, Path: p.Path, Via: -1, Run: run, AnyOutput: true}}
+	p.Steps = []Step{{Case: c, Path: p.Path, Via: OwnFile, Run: run, AnyOutput: true, Rules: noRules}}
 	p.newNotation = newTranscriptNotation
 	return nil
 }

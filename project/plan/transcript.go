@@ -42,51 +42,71 @@ func readTranscript(p *Plan, files *source.Files) []parser.Problem {
 	if err := p.parse(files); err != nil {
 		return []parser.Problem{Unreadable(err)}
 	}
-	file := p.File
-	h, _ := Resolve(p.Path, file, files, p.Settings.Shell)
-	if problems := append(Errors(file.Problems()), h.Problems...); len(problems) > 0 {
+	h, _ := p.Format.Resolve(p.Path, p.File, files, p.Settings)
+	if problems := append(Errors(p.File.Problems()), h.Problems...); len(problems) > 0 {
 		slices.SortStableFunc(problems, func(a, b parser.Problem) int { return a.Range.Start.Line - b.Range.Start.Line })
 		return problems
 	}
+	p.applyDirectives(h)
+	p.readSteps(h)
+	return nil
+}
+
+func (p *Plan) applyDirectives(h *Header) {
 	p.Shell = h.Shell
 	p.Env = h.Env()
 	p.newNotation = newTranscriptNotation
-	p.Steps = steps(p.Path, file, -1, h.Expand)
-	p.UsesHelpers = strings.Contains(p.Text.Body, HelperPrefix)
 	if rows := h.Rows(); len(rows) > 0 {
 		p.Rows = rows
 	}
+	// The parser has checked every value.
+	for _, d := range h.Definitions {
+		switch d.Name {
+		case "shell":
+			p.ShellRange = h.Blame(d, "", "").Range
+		case "timeout":
+			p.Timeout, _ = parser.ParseTimeout(d.Value)
+		case "mock":
+			p.Mocks = slices.DeleteFunc(p.Mocks, func(m Mock) bool { return m.Name == d.Key })
+			p.Mocks = append(p.Mocks, Mock{Name: d.Key, Body: d.Value})
+		case "isolate":
+			p.Isolate = true
+		case "copy":
+			p.Copies = append(p.Copies, Copy{Path: d.Target(), Range: h.Blame(d, "", "").Range})
+		case "stderr":
+			p.Session.SplitsStderr = true
+		case "tty":
+			p.Session.Kind = OnTerminal
+			p.Session.Terminal, _ = parser.ParseTerminal(d.Value)
+		}
+	}
+}
+
+func (p *Plan) readSteps(h *Header) {
+	reader := func(path string, via int) stepReader {
+		return stepReader{path: path, via: via, expand: h.Expand}
+	}
+	p.Steps = reader(p.Path, OwnFile).read(p.File)
+	p.UsesHelpers = strings.Contains(p.Text.Body, HelperPrefix)
 	for _, setup := range h.Setups {
-		for _, step := range steps(setup.Path, setup.File, setup.From.Line, h.Expand) {
+		for _, step := range reader(setup.Path, setup.Via).read(setup.File) {
 			step.AnyOutput = len(step.Expected) == 0
 			p.Setup = append(p.Setup, step)
 		}
 		p.UsesHelpers = p.UsesHelpers || strings.Contains(setup.File.String(), HelperPrefix)
 	}
-
-	var setupTeardowns []Step
-	for _, d := range h.Definitions {
-		switch {
-		case d.Name == "shell":
-			p.ShellRange = h.Blame(d, "", "").Range
-		case d.Name == "timeout":
-			p.Timeout, _ = parser.ParseTimeout(d.Value) // the parser has checked it
-		case d.Name == "mock":
-			p.Mocks = slices.DeleteFunc(p.Mocks, func(m Mock) bool { return m.Name == d.Key })
-			p.Mocks = append(p.Mocks, Mock{Name: d.Key, Body: d.Value})
-		case d.Name == "require":
-			p.Requires = append(p.Requires, h.step(d))
-		case d.Name == "teardown" && d.Via < 0:
-			p.Teardowns = append(p.Teardowns, h.step(d))
-		case d.Name == "teardown":
-			setupTeardowns = append(setupTeardowns, h.step(d))
+	for d := range h.All("require") {
+		p.Requires = append(p.Requires, reader(d.Path, d.Via).statusStep(d.Line, d.Value))
+	}
+	// The file's own teardowns run before its setup files'.
+	var ofSetups []Step
+	for d := range h.All("teardown") {
+		step := reader(d.Path, d.Via).statusStep(d.Line, d.Value)
+		if d.Via == OwnFile {
+			p.Teardowns = append(p.Teardowns, step)
+		} else {
+			ofSetups = append(ofSetups, step)
 		}
 	}
-	p.Teardowns = append(p.Teardowns, setupTeardowns...)
-	return nil
-}
-
-// step returns the command of a @require or a @teardown.
-func (h *Header) step(d Definition) Step {
-	return Step{Case: parser.Case{Line: d.Line, Code: d.Value, StatusLine: -1}, Path: d.Path, Via: d.Via, Run: h.Expand(d.Value), AnyOutput: true}
+	p.Teardowns = append(p.Teardowns, ofSetups...)
 }

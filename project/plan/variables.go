@@ -49,7 +49,24 @@ func (v Variable) Describe(settings *config.Settings) string {
 // Environment returns the variables that a file's shell starts with, apart from its mocks.
 // own are the file's, as "NAME=value", of which the later win.
 func (f *Format) Environment(settings *config.Settings, at Location, own []string) environ.Env {
-	env := environ.Inherit(settings.CleanEnv, f.hidden)
+	return f.environment(settings, at, f.hidden, own)
+}
+
+// terminalVariables would describe the user's terminal, and not the test's.
+var terminalVariables = []string{"NO_COLOR", "COLUMNS", "LINES"}
+
+// Environment is the format's, for one of the plan's rows.
+func (p *Plan) Environment(row Row, at Location) environ.Env {
+	hidden, own := p.Format.hidden, slices.Concat(p.Env, row.Variables)
+	if p.Session.Kind == OnTerminal {
+		hidden = slices.Concat(hidden, terminalVariables)
+		own = slices.Insert(own, 0, "TERM=xterm-256color")
+	}
+	return p.Format.environment(p.Settings, at, hidden, own)
+}
+
+func (f *Format) environment(settings *config.Settings, at Location, hidden, own []string) environ.Env {
+	env := environ.Inherit(settings.CleanEnv, hidden)
 	for _, v := range f.Variables {
 		env.Set(v.Name + "=" + v.Value(at))
 	}

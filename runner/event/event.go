@@ -23,7 +23,13 @@ type File struct {
 	Path, Name string
 }
 
-// FileStart comes when a file's turn does.
+// HookStart comes just before a project's "before" or "after" command runs.
+type HookStart struct {
+	// Name is the key in the shout.toml at Path.
+	Name, Code, Path string
+}
+
+// FileStart comes when a file's turn does. In a parallel run, that may be out of the order of the indexes.
 type FileStart struct {
 	File *File
 	// Stop interrupts this file alone.
@@ -75,6 +81,14 @@ type Result struct {
 	Reason string
 	// Problems are the errors that kept the file from running.
 	Problems []parser.Problem
+	// Notes are what an update has to say of a command that it rewrote.
+	Notes []string
+
+	// Runs counts the cases and repeats that the result stands for, and Failures those that failed.
+	// The other fields are those of the first that failed.
+	Runs, Failures int
+	// Case names that one's case, if several cases share the command.
+	Case string
 
 	// Output is what the command printed, as far as it got.
 	Output   string
@@ -84,7 +98,7 @@ type Result struct {
 }
 
 // Mismatch comes once for each selected command that failed, after the last of its results.
-// It holds all that an update of the command needs.
+// It comes only on request, and holds all that an update of the command needs.
 type Mismatch struct {
 	File    *File
 	Step    *plan.Step
@@ -104,6 +118,7 @@ type Warning struct {
 type Background struct {
 	File   *File
 	Row    string
+	Case   string
 	Output string
 }
 
@@ -111,6 +126,8 @@ type Background struct {
 type FileEnd struct {
 	File     *File
 	Duration time.Duration
+	// Complete is set if every command of the file was selected, and nothing was interrupted.
+	Complete bool
 	// Rewritten is set if an update changed the file.
 	Rewritten bool
 	// Kept lists the directories that were not removed, on request.
@@ -129,6 +146,7 @@ type Summary struct {
 // Fails reports whether any result fails the run.
 func (s *Summary) Fails() bool { return s.Counts[Failed]+s.Counts[NotRun] > 0 }
 
+func (*HookStart) event()    {}
 func (*FileStart) event()    {}
 func (*CommandStart) event() {}
 func (*Result) event()       {}

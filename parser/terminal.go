@@ -1,0 +1,42 @@
+package parser
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// maxTerminalSide is the most columns or rows that a terminal may have.
+const maxTerminalSide = 1000
+
+// Terminal is the value of @tty.
+type Terminal struct {
+	Columns, Rows int
+	Color         bool
+}
+
+// ParseTerminal reads "[COLUMNSxROWS] [color]".
+func ParseTerminal(text string) (Terminal, error) {
+	t := Terminal{Columns: 80, Rows: 24}
+	sized := false
+	for word := range strings.FieldsSeq(text) {
+		if word == "color" {
+			t.Color = true
+			continue
+		}
+		first, second, _ := strings.Cut(word, "x")
+		columns, columnsErr := strconv.Atoi(first)
+		rows, rowsErr := strconv.Atoi(second)
+		switch {
+		case columnsErr != nil || rowsErr != nil:
+			return t, fmt.Errorf(`%.40q is neither a size such as 80x24 nor "color"`, word)
+		case sized:
+			return t, fmt.Errorf("%s is a second size", word)
+		case min(columns, rows) < 2 || max(columns, rows) > maxTerminalSide:
+			return t, fmt.Errorf("the size %s is not from 2x2 to %[2]dx%[2]d", word, maxTerminalSide)
+		}
+		t.Columns, t.Rows = columns, rows
+		sized = true
+	}
+	return t, nil
+}

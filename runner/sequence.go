@@ -1,0 +1,114 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+
+	"shout/parser"
+	"shout/project/plan"
+	"shout/runner/event"
+)
+
+// run runs the instance from its requirements to its teardowns, and ends its processes.
+func (in *instance) run(ctx context.Context, r *recorder) {
+	if in.problem == nil && in.meetsRequirements(ctx, r) {
+		complete := in.setUp(ctx, r) && in.runSequence(ctx, r) && !in.task.sequence.Partial
+		in.tearDown(ctx, r, complete)
+	}
+	remains := in.closeShells()
+	switch {
+	case in.problem != nil:
+		r.wholeFile(&event.Result{Verdict: event.Failed, Problems: []parser.Problem{*in.problem}})
+	case remains.Skip != "":
+		r.forgetSteps()
+		r.wholeFile(in.suite.skipped(nil, remains.Skip))
+	default:
+		r.background(remains.Background)
+	}
+}
+
+// skipped returns the result of something that is skipped, which is a failure if skipping is not allowed.
+func (s *suite) skipped(step *plan.Step, reason string) *event.Result {
+	if s.options.NoSkip {
+		return &event.Result{Verdict: event.Failed, Step: step, Reason: "skipping is not allowed: " + reason}
+	}
+	return &event.Result{Verdict: event.Skipped, Step: step, Reason: reason}
+}
+
+func (in *instance) meetsRequirements(ctx context.Context, r *recorder) bool {
+	for i := range in.plan.Requires {
+		step := &in.plan.Requires[i]
+		result := in.runCommand(ctx, step)
+		if result.Verdict == event.Passed {
+			continue
+		}
+		if result.Comparison != nil {
+			ran := result
+			result = in.suite.skipped(step, "@require "+step.Code)
+			result.Output = ran.Output
+			result.Duration = ran.Duration
+		}
+		r.wholeFile(result)
+		return false
+	}
+	in.problem = in.missingShell
+	return in.problem == nil
+}
+
+// setUp reports whether the test's commands may follow.
+func (in *instance) setUp(ctx context.Context, r *recorder) bool {
+	for i := range in.plan.Setup {
+		result, skip := in.runStep(ctx, &in.plan.Setup[i])
+		if skip != "" {
+			continue
+		}
+		if result.Verdict == event.Passed && !in.session().Alive() {
+			result.Verdict = event.Failed
+			result.Reason = "the command ended the shell"
+		}
+		if result.Verdict != event.Passed {
+			r.wholeFile(result)
+			return false
+		}
+	}
+	return true
+}
+
+// runSequence reports whether the shell lasted through every step.
+func (in *instance) runSequence(ctx context.Context, r *recorder) bool {
+	stopped := "" // why no more commands can run
+	for index := range in.task.sequence.Indexes() {
+		step := &in.plan.Steps[index]
+		if stopped == "" && ctx.Err() != nil {
+			stopped = event.Interrupted
+		}
+		result, skip := &event.Result{Verdict: event.NotRun, Step: step, Reason: stopped}, step.Rules.Skip
+		if stopped == "" {
+			result, skip = in.runStep(ctx, step)
+			stopped = in.whyStopped(result)
+		}
+		if skip != "" {
+			result = in.suite.skipped(step, skip)
+		}
+		// A file to write is no test, so it is reported only if it could not be written.
+		if step.Write == nil || skip == "" && result.Verdict == event.Failed {
+			r.step(index, result)
+		}
+	}
+	return stopped == ""
+}
+
+// whyStopped returns why no command can follow one with a result, or "" if one can.
+func (in *instance) whyStopped(result *event.Result) string {
+	switch {
+	case result == nil:
+		return ""
+	case result.Verdict == event.NotRun:
+		return result.Reason
+	case in.session().Alive():
+		return ""
+	case result.Comparison == nil:
+		return fmt.Sprintf("the command on line %d was stopped", result.Step.Line+1)
+	}
+	return fmt.Sprintf("the shell ended on line %d", result.Step.Line+1)
+}

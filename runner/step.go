@@ -1,0 +1,140 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"shout/expect"
+	"shout/project/plan"
+	"shout/runner/event"
+	"shout/runner/shell"
+)
+
+// The pause between the attempts of "#: eventually" doubles from the first to the longest.
+const (
+	firstPause   = 5 * time.Millisecond
+	longestPause = 100 * time.Millisecond
+)
+
+// conditionResult is what became of a "#: require".
+type conditionResult struct {
+	met bool
+	// failure is set if the command did not run to a status, or ended the shell.
+	failure *event.Result
+}
+
+// runStep runs a step by its rules. It returns a result, or else why the step is skipped.
+func (in *instance) runStep(ctx context.Context, step *plan.Step) (result *event.Result, skip string) {
+	if step.Rules.Skip != "" {
+		return nil, step.Rules.Skip
+	}
+	for _, condition := range step.Rules.Conditions {
+		known := in.checkCondition(ctx, condition)
+		if failure := known.failure; failure != nil {
+			reason := "#: require " + condition.Code + ": " + failure.Reason
+			if failure.Verdict == event.NotRun {
+				reason = failure.Reason
+			}
+			return &event.Result{Verdict: failure.Verdict, Step: step, Reason: reason, Output: failure.Output}, ""
+		}
+		if !known.met {
+			return nil, "#: require " + condition.Code
+		}
+	}
+	switch {
+	case step.Write != nil:
+		return in.writeFile(step), ""
+	case step.Rules.Eventually:
+		return in.runUntilPassed(ctx, step), ""
+	}
+	return in.runCommand(ctx, step), ""
+}
+
+// checkCondition runs a condition the first time that a step needs it.
+func (in *instance) checkCondition(ctx context.Context, condition *plan.Step) conditionResult {
+	if known, ok := in.conditions[condition]; ok {
+		return known
+	}
+	request := in.begin(condition)
+	request.KeepStatus = true
+	result := in.judge(condition, in.session().Run(ctx, request))
+	known := conditionResult{met: result.Verdict == event.Passed}
+	if result.Comparison == nil {
+		known.failure = result
+	} else if !in.session().Alive() {
+		known.failure = &event.Result{Verdict: event.Failed, Reason: "it ended the shell", Output: result.Output}
+	}
+	if in.conditions == nil {
+		in.conditions = map[*plan.Step]conditionResult{}
+	}
+	in.conditions[condition] = known
+	return known
+}
+
+func (in *instance) writeFile(step *plan.Step) *event.Result {
+	return &event.Result{Verdict: event.Passed, Step: step}
+}
+
+// runCommand runs a step's command once.
+func (in *instance) runCommand(ctx context.Context, step *plan.Step) *event.Result {
+	return in.judge(step, in.session().Run(ctx, in.begin(step)))
+}
+
+// runUntilPassed begins no attempt after the timeout. Each attempt has the whole
+// timeout for itself, so that the last is not cut short and the file can go on.
+func (in *instance) runUntilPassed(ctx context.Context, step *plan.Step) *event.Result {
+	start := time.Now()
+	request := in.begin(step)
+	request.KeepStatus = true
+	var result *event.Result
+	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+		result = in.judge(step, in.session().Run(ctx, request))
+		timeIsUp := request.Timeout > 0 && time.Since(start) >= request.Timeout
+		if result.Verdict == event.Passed || result.Comparison == nil || timeIsUp || !in.session().Alive() {
+			break
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+		}
+	}
+	if result.Comparison != nil && in.session().Alive() {
+		// If this fails, so does the next command, and says why.
+		in.session().Run(ctx, shell.Request{Status: &result.Comparison.Status})
+	}
+	result.Duration = time.Since(start)
+	return result
+}
+
+// begin tells that a step's command starts, and returns the request for it.
+func (in *instance) begin(step *plan.Step) shell.Request {
+	in.suite.emit(&event.CommandStart{File: in.task.file.file, Row: in.row.Text, Step: step})
+	return shell.Request{Code: step.Run, Timeout: in.plan.TimeoutOf(step)}
+}
+
+// judge returns the result of a step, which is yet to be recorded.
+func (in *instance) judge(step *plan.Step, outcome shell.Outcome) *event.Result {
+	result := &event.Result{Verdict: event.Failed, Step: step, Output: outcome.Output + outcome.Stderr, Duration: outcome.Duration}
+	if errors.Is(outcome.Err, context.Canceled) {
+		result.Verdict = event.NotRun
+		result.Reason = event.Interrupted
+		return result
+	}
+	if outcome.Err != nil {
+		result.Reason = outcome.Err.Error()
+		if _, timedOut := errors.AsType[shell.TimeoutError](outcome.Err); timedOut && in.kit != nil {
+			result.Output += in.kit.LastAttempt()
+		}
+		return result
+	}
+	actual := expect.Actual{Status: outcome.Status}
+	if !step.AnyOutput {
+		actual.Output = outcome.Output
+	}
+	result.Comparison = expect.Compare(&step.Case, in.notation, actual)
+	if result.Comparison.OK() {
+		result.Verdict = event.Passed
+	}
+	return result
+}
