@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"shout/parser"
+	"shout/parser/keys"
 )
 
 // Notation is how a kind of file writes expected output.
@@ -58,6 +59,14 @@ func (p *Pattern) isLiteral() bool { return p.Test == nil && !p.AnyLines }
 type Actual struct {
 	Output string
 	Status int
+	// Stderr is standard error, if that is kept apart from Output.
+	Stderr string
+	// Variables holds each @var that was set when the command ended.
+	Variables map[string]string
+	// Frames are what a terminal showed before each input that was sent, and at the end.
+	Frames []keys.Frame
+	// CutShort is set for a dialogue that was stopped, and so has no status.
+	CutShort bool
 }
 
 // Comparison is the judgement of one result against one case.
@@ -68,6 +77,8 @@ type Comparison struct {
 	Actual
 
 	OutputOK, StatusOK bool
+	// Captures holds the variables that the shell must have from the next command on.
+	Captures map[string]string
 
 	alignment, unaligned *Alignment
 }

@@ -19,7 +19,14 @@ type Options struct {
 	Port string
 	// RowNames names the variables of the @each row.
 	RowNames []string
+	// Patterns and Vars are the file's @pattern and @var lines, in order and with each name once.
+	Patterns, Vars []Declaration
+	// Stderr is set by @stderr, and Terminal by @tty.
+	Stderr, Terminal bool
 }
+
+// Declaration is a @pattern or a @var, as it is written.
+type Declaration struct{ Name, Regexp string }
 
 // Transcript is the notation of .shout files, for one run.
 type Transcript struct {

@@ -9,12 +9,23 @@ import (
 	"shout/parser/shellscan"
 )
 
-// The marks of expected lines.
+// The signs of expected lines.
 const (
 	Ellipsis     = "..."
 	EscapeSuffix = " (esc)"
 	RegexpSuffix = " (re)"
+	StderrPrefix = "2> "
 )
+
+// Notations says which notations a file has switched on.
+type Notations struct {
+	// Placeholders are the variables that are written $NAME.
+	Placeholders []string
+	// Declared are the names from @pattern and @var, which may be written ${NAME} too.
+	Declared []string
+	// Stderr is set by @stderr, and Terminal by @tty.
+	Stderr, Terminal bool
+}
 
 // PieceKind says what a part of an expected line matches.
 type PieceKind uint8
@@ -27,12 +38,16 @@ const (
 	Escaped
 	// Wildcard matches any run of characters.
 	Wildcard
-	// Placeholder matches the value of the variable that Text names.
+	// Placeholder matches the variable or the pattern that Text names.
 	Placeholder
 	// Regexp is part of a regular expression.
 	Regexp
 	// Suffix is " (esc)" or " (re)", and matches nothing.
 	Suffix
+	// Stream is the "2> " of a line of standard error.
+	Stream
+	// Input is part of a "(type …)" or a "(press …)".
+	Input
 )
 
 // Piece is the part of an expected line from byte Start up to End.
@@ -42,100 +57,204 @@ type Piece struct {
 	Text       string
 }
 
+// ExpectedLine is an expected line, cut into the output that it expects and the input that follows.
+type ExpectedLine struct {
+	// Stderr is set if the output is expected on standard error.
+	Stderr bool
+	// HasOutput is false for an input on a line of its own.
+	HasOutput bool
+	// Output starts at byte OutputStart of the line.
+	Output      string
+	OutputStart int
+	// Input is "(type …)", "(press …)" or empty, and starts at byte InputStart.
+	Input      string
+	InputStart int
+}
+
+// Split cuts an expected line into its stream, its output and its input.
+func (n Notations) Split(line string) ExpectedLine {
+	if n.Stderr && isStderr(line) {
+		start := min(len(line), len(StderrPrefix))
+		return ExpectedLine{Stderr: true, HasOutput: true, Output: line[start:], OutputStart: start}
+	}
+	start := -1
+	if n.Terminal {
+		start = inputStart(line)
+	}
+	if start < 0 {
+		return ExpectedLine{HasOutput: true, Output: line}
+	}
+	prompt := strings.TrimRight(line[:start], blanks)
+	split := ExpectedLine{HasOutput: prompt != "", Output: prompt, Input: strings.TrimRight(line[start:], blanks), InputStart: start}
+	// The prompt "$" needs a backslash only because the input after it would make it a command.
+	if prompt == `\$` {
+		split.Output = "$"
+		split.OutputStart = 1
+	}
+	return split
+}
+
+func isStderr(line string) bool {
+	return strings.HasPrefix(line, StderrPrefix) || line == strings.TrimSpace(StderrPrefix)
+}
+
+// IsReserved reports whether a line would be read as something other than standard output, wherever it stands.
+func (n Notations) IsReserved(line string) bool {
+	return IsReserved(line) || n.Stderr && isStderr(line)
+}
+
 // IsAnyLines reports whether an expected line is a lone "...".
 func IsAnyLines(line string) bool {
 	return strings.HasPrefix(line, Ellipsis) && strings.TrimRight(line, blanks) == Ellipsis
 }
 
-// IsPlain is a quick test that expected lines, one or many, match only themselves.
-// It may say no to some that do.
+// IsPlain is a quick test that expected output, one line or many, matches only itself.
+// It may say no to some that does.
 func IsPlain(text string) bool {
-	return strings.IndexByte(text, '\\') < 0 && strings.IndexByte(text, '$') < 0 &&
-		!strings.Contains(text, Ellipsis) && !strings.Contains(text, "(re)") && !strings.Contains(text, "(esc)")
+	if strings.IndexByte(text, '\\') >= 0 || strings.IndexByte(text, '$') >= 0 || strings.Contains(text, Ellipsis) {
+		return false
+	}
+	return !strings.Contains(text, "(re)") && !strings.Contains(text, "(esc)")
 }
 
-// Pieces cuts an expected line up, from left to right. names are the placeholders in force.
+// Pieces is Notations.Pieces for a file that has only placeholders.
 func Pieces(line string, names []string) iter.Seq[Piece] {
+	return Notations{Placeholders: names}.Pieces(line)
+}
+
+// Pieces cuts an expected line up, from left to right. The blanks around an input belong to no piece.
+func (n Notations) Pieces(line string) iter.Seq[Piece] {
 	return func(yield func(Piece) bool) {
-		body, escapes := strings.CutSuffix(line, EscapeSuffix)
-		plain := Literal
-		if pattern, ok := strings.CutSuffix(line, RegexpSuffix); ok {
-			body, plain = pattern, Regexp
-		}
-		start := 0
-		for at := 0; at < len(body); {
-			piece := special(body, at, plain, escapes, names)
-			if at == 0 && plain == Literal && isGuarded(line) {
-				piece = Piece{Escaped, 0, 2, line[1:2]}
-			}
-			switch {
-			case piece.End == 0:
-				at++
-			case piece.Kind == plain:
-				at = piece.End
-			case start < at && !yield(Piece{plain, start, at, body[start:at]}), !yield(piece):
-				return
-			default:
-				start, at = piece.End, piece.End
-			}
-		}
-		if start < len(body) && !yield(Piece{plain, start, len(body), body[start:]}) {
+		split := n.Split(line)
+		if split.Stderr && !yield(Piece{Kind: Stream, End: split.OutputStart}) {
 			return
 		}
-		if len(body) < len(line) {
-			yield(Piece{Kind: Suffix, Start: len(body), End: len(line)})
+		if yieldMoved(n.OutputPieces(split.Output), split.OutputStart, yield) {
+			yieldMoved(n.inputPieces(split.Input), split.InputStart, yield)
 		}
 	}
+}
+
+func yieldMoved(pieces iter.Seq[Piece], offset int, yield func(Piece) bool) bool {
+	for piece := range pieces {
+		piece.Start += offset
+		piece.End += offset
+		if !yield(piece) {
+			return false
+		}
+	}
+	return true
+}
+
+// OutputPieces cuts up the Output of an ExpectedLine.
+func (n Notations) OutputPieces(output string) iter.Seq[Piece] {
+	return func(yield func(Piece) bool) {
+		body, hasEscapes := strings.CutSuffix(output, EscapeSuffix)
+		ordinary := Literal
+		pieceAt := func(at int) Piece {
+			if at == 0 && n.isGuarded(output) {
+				return Piece{Kind: Escaped, End: 2, Text: output[1:2]}
+			}
+			return n.textPiece(body[at:], hasEscapes)
+		}
+		if pattern, ok := strings.CutSuffix(output, RegexpSuffix); ok {
+			body = pattern
+			ordinary = Regexp
+			pieceAt = func(at int) Piece { return n.regexpPiece(body[at:]) }
+		}
+		if cutPieces(body, ordinary, pieceAt, yield) && len(body) < len(output) {
+			yield(Piece{Kind: Suffix, Start: len(body), End: len(output)})
+		}
+	}
+}
+
+// cutPieces yields the special pieces of text, and what lies between them as pieces of the ordinary kind.
+// pieceAt is asked at each "$", "\" and ".". It gives the piece there with its length in End, or else the zero Piece.
+func cutPieces(text string, ordinary PieceKind, pieceAt func(at int) Piece, yield func(Piece) bool) bool {
+	start := 0
+	for at := 0; at < len(text); {
+		var piece Piece
+		if c := text[at]; c == '$' || c == '\\' || c == '.' {
+			piece = pieceAt(at)
+		}
+		if piece.End == 0 || piece.Kind == ordinary {
+			at += max(piece.End, 1)
+			continue
+		}
+		if start < at && !yield(Piece{ordinary, start, at, text[start:at]}) {
+			return false
+		}
+		piece.Start = at
+		piece.End += at
+		if !yield(piece) {
+			return false
+		}
+		start = piece.End
+		at = piece.End
+	}
+	return start == len(text) || yield(Piece{ordinary, start, len(text), text[start:]})
 }
 
 // isGuarded reports whether line starts with a backslash that only keeps the rest from being syntax.
-func isGuarded(line string) bool {
+func (n Notations) isGuarded(line string) bool {
 	rest, ok := strings.CutPrefix(line, `\`)
-	return ok && (IsReserved(rest) || IsContinuation(rest) || IsStatus(rest))
+	return ok && (n.IsReserved(rest) || IsContinuation(rest) || IsStatus(rest))
 }
 
-// special returns the piece that starts at body[at], or the zero Piece for an ordinary byte.
-func special(body string, at int, plain PieceKind, escapes bool, names []string) Piece {
-	rest := body[at:]
-	piece := func(kind PieceKind, length int, text string) Piece { return Piece{kind, at, at + length, text} }
-	if name := placeholder(rest, names); name != "" {
-		return piece(Placeholder, 1+len(name), name)
+// regexpPiece returns the special piece that starts the rest of a "(re)" line.
+func (n Notations) regexpPiece(rest string) Piece {
+	if len(rest) > 1 && rest[0] == '\\' {
+		return Piece{Kind: Regexp, End: 2}
 	}
-	after, backslash := strings.CutPrefix(rest, `\`)
+	return n.PlaceholderAt(rest)
+}
+
+// textPiece returns the special piece that starts the rest of any other line.
+func (n Notations) textPiece(rest string, hasEscapes bool) Piece {
+	if strings.HasPrefix(rest, Ellipsis) {
+		return Piece{Kind: Wildcard, End: len(Ellipsis)}
+	}
+	if piece := n.namePiece(rest); piece.End > 0 {
+		return piece
+	}
+	after, hasBackslash := strings.CutPrefix(rest, `\`)
 	switch {
-	case plain == Regexp && backslash && after != "":
-		return piece(Regexp, 2, "")
-	case plain == Regexp:
-		return Piece{}
-	case strings.HasPrefix(rest, Ellipsis):
-		return piece(Wildcard, len(Ellipsis), "")
-	case !backslash:
-		return Piece{}
-	case strings.HasPrefix(after, Ellipsis):
-		return piece(Escaped, 1+len(Ellipsis), Ellipsis)
-	case placeholder(after, names) != "":
-		return piece(Escaped, 2, "$")
-	case !escapes || after == "":
+	case hasBackslash && strings.HasPrefix(after, Ellipsis):
+		return Piece{Kind: Escaped, End: 1 + len(Ellipsis), Text: Ellipsis}
+	case !hasBackslash || !hasEscapes || after == "":
 		return Piece{}
 	}
 	if i := strings.IndexByte(`\tre`, after[0]); i >= 0 {
-		return piece(Escaped, 2, "\\\t\r\x1b"[i:i+1])
+		return Piece{Kind: Escaped, End: 2, Text: "\\\t\r\x1b"[i : i+1]}
 	}
 	if len(after) >= 3 && after[0] == 'x' {
-		if n, err := strconv.ParseUint(after[1:3], 16, 8); err == nil {
-			return piece(Escaped, 4, string([]byte{byte(n)}))
+		if value, err := strconv.ParseUint(after[1:3], 16, 8); err == nil {
+			return Piece{Kind: Escaped, End: 4, Text: string([]byte{byte(value)})}
 		}
 	}
 	return Piece{}
 }
 
-// placeholder returns the name, if text starts with "$" and one of names.
-func placeholder(text string, names []string) string {
-	if text == "" || text[0] != '$' {
-		return ""
+// namePiece returns the placeholder that starts text, or the "\$" that keeps one from being read.
+func (n Notations) namePiece(text string) Piece {
+	if after, ok := strings.CutPrefix(text, `\`); ok && n.PlaceholderAt(after).End > 0 {
+		return Piece{Kind: Escaped, End: 2, Text: "$"}
 	}
-	if name := text[1 : 1+shellscan.NameLength(text[1:])]; slices.Contains(names, name) {
-		return name
+	return n.PlaceholderAt(text)
+}
+
+// PlaceholderAt returns the placeholder that text starts with, or the zero Piece.
+func (n Notations) PlaceholderAt(text string) Piece {
+	if rest, ok := strings.CutPrefix(text, "${"); ok {
+		name := rest[:shellscan.NameLength(rest)]
+		if strings.HasPrefix(rest[len(name):], "}") && slices.Contains(n.Declared, name) {
+			return Piece{Kind: Placeholder, End: len("${}") + len(name), Text: name}
+		}
+	} else if rest, ok := strings.CutPrefix(text, "$"); ok {
+		name := rest[:shellscan.NameLength(rest)]
+		if slices.Contains(n.Placeholders, name) || slices.Contains(n.Declared, name) {
+			return Piece{Kind: Placeholder, End: len("$") + len(name), Text: name}
+		}
 	}
-	return ""
+	return Piece{}
 }

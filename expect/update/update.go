@@ -16,6 +16,10 @@ type Command struct {
 	Runs []*expect.Comparison
 	// Unfinished counts the times that it should have, and did not.
 	Unfinished int
+	// Repeated is set if the file was run several times over, to learn what varies.
+	Repeated bool
+	// Wildcard is set to put wildcards where the output differs from the expectation, instead of accepting it.
+	Wildcard bool
 }
 
 // Against returns the command compared with its case as that stands now, after edits have moved it.
