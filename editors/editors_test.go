@@ -3,6 +3,7 @@ package editors_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -27,7 +28,7 @@ const (
 // environment gives an editor a home of its own.
 func environment(t *testing.T, home string) []string {
 	t.Helper()
-	return append(testenv.Env(t), "HOME="+home, "XDG_CONFIG_HOME="+home, "XDG_CACHE_HOME="+home, "LC_ALL=C.UTF-8", "TMUX=")
+	return append(testenv.Env(t), "HOME="+home, "XDG_CONFIG_HOME="+home+"/.config", "XDG_CACHE_HOME="+home, "LC_ALL=C.UTF-8", "TMUX=")
 }
 
 func awaitServerExit(t *testing.T, dir string) {
@@ -35,25 +36,36 @@ func awaitServerExit(t *testing.T, dir string) {
 	testenv.Eventually(t, "the server to end", func() bool { return testenv.Gone(t, testenv.Read(filepath.Join(dir, "pid"))) })
 }
 
-func TestEmacs(t *testing.T) {
-	t.Parallel()
-	emacs := testenv.Need(t, "emacs")
-	home := testenv.Dir(t, map[string]string{
-		name: before, "shout-mode.el": testenv.Read("emacs/shout-mode.el"), "actions.el": testenv.Read("testdata/actions.el"),
-	})
+// emacs runs Emacs in home, without a screen.
+func emacs(t *testing.T, home string, args ...string) {
+	t.Helper()
+	if err := testenv.Watch("editors"); err != nil {
+		t.Fatal(err)
+	}
+	program := testenv.Need(t, "emacs")
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
 	batch := func(args ...string) ([]byte, error) {
-		cmd := exec.CommandContext(ctx, emacs, append([]string{"--batch", "-f", "package-initialize"}, args...)...)
-		cmd.Dir, cmd.Env, cmd.WaitDelay = home, environment(t, home), 10*time.Second
+		cmd := exec.CommandContext(ctx, program, append([]string{"--batch", "-f", "package-initialize"}, args...)...)
+		cmd.Dir = home
+		cmd.Env = environment(t, home)
+		cmd.WaitDelay = 10 * time.Second
 		return cmd.CombinedOutput()
 	}
 	if _, err := batch("-l", "eglot"); err != nil {
 		testenv.Missing(t, "Emacs has no eglot")
 	}
-	if out, err := batch("-l", filepath.Join(home, "shout-mode.el"), name, "-l", filepath.Join(home, "actions.el")); err != nil {
+	if out, err := batch(args...); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
+}
+
+func TestEmacs(t *testing.T) {
+	t.Parallel()
+	home := testenv.Dir(t, map[string]string{
+		name: before, "shout-mode.el": testenv.Read("emacs/shout-mode.el"), "actions.el": testenv.Read("testdata/actions.el"),
+	})
+	emacs(t, home, "-l", filepath.Join(home, "shout-mode.el"), name, "-l", filepath.Join(home, "actions.el"))
 	if got := testenv.Read(filepath.Join(home, name)); got != after {
 		t.Errorf("the file is now %q", got)
 	}
@@ -112,6 +124,13 @@ func (term *terminal) see(pattern string) (found string) {
 	return found
 }
 
+// seeColour waits until the screen has a text in one of the first eight colours.
+func (term *terminal) seeColour(colour int, text string) {
+	term.t.Helper()
+	re := regexp.MustCompile(fmt.Sprintf(`\x1b\[(38;5;|3)%dm(\x1b\[[04]\d*m)*@?%s`, colour, regexp.QuoteMeta(text)))
+	testenv.Eventually(term.t, re.String(), func() bool { return re.MatchString(term.do("capture-pane", "-p", "-e")) })
+}
+
 // choose picks a code action from Helix's menu.
 func (term *terminal) choose(title string) {
 	term.t.Helper()
@@ -128,8 +147,9 @@ func TestHelix(t *testing.T) {
 	t.Parallel()
 	hx := testenv.Need(t, "hx")
 	home := testenv.Dir(t, map[string]string{
-		name:                   before + "$echo\n",
-		"helix/languages.toml": testenv.Read("helix/languages.toml"), "helix/config.toml": testenv.Read("helix/config.toml"),
+		name:                           before + "$echo\n",
+		".config/helix/languages.toml": testenv.Read("helix/languages.toml"),
+		".config/helix/config.toml":    testenv.Read("helix/config.toml"),
 	})
 	term := startTerminal(t, home, hx, name)
 	// The last line's warning shows that the server is ready. Then the line goes.

@@ -9,12 +9,59 @@
 
 (require 'eglot)
 
+(defconst shout--command-regexp "^\\$[ \t\u00a0].*")
+
+(defun shout--line-regexp (prefix words)
+  "Return a regexp for a line that starts with PREFIX and one of WORDS."
+  (concat "^" prefix (regexp-opt words) "\\(?:[ \t]\\|$\\)"))
+
+(defun shout--header-end ()
+  "Return the position of the first command."
+  (save-excursion
+    (save-match-data
+      (goto-char (point-min))
+      (if (re-search-forward shout--command-regexp nil t) (match-beginning 0) (point-max)))))
+
+(defun shout--header-has (regexp)
+  "Return non-nil if REGEXP matches above the first command."
+  (save-excursion
+    (save-match-data
+      (goto-char (point-min))
+      (re-search-forward regexp (shout--header-end) t))))
+
+(defun shout--declares (directive)
+  "Return non-nil if the file has the directive named DIRECTIVE."
+  (shout--header-has (shout--line-regexp "@" (list directive))))
+
+(defun shout--placeholder-p (spelling)
+  "Return non-nil if SPELLING, such as \"$A\" or \"${A}\", is a placeholder."
+  (let ((name (save-match-data (string-trim spelling "[${]+" "}"))))
+    (or (member spelling '("$SHOUT_DIR" "$SHOUT_SOURCE_DIR" "$SHOUT_PROJECT_DIR" "$PORT"))
+        (shout--header-has (concat "^@\\(?:pattern\\|var\\)[ \t]+" name "\\(?:[ \t]\\|$\\)"))
+        (shout--header-has (concat "^@each\\(?:[ \t].*\\)?[ \t]" (regexp-quote (substring spelling 1)) "=")))))
+
 (defvar shout-font-lock-keywords
-  '(("^#.*" . font-lock-comment-face)
-    ("^@[a-z]+\\(?: \\|$\\)" . font-lock-keyword-face)
-    ("^\\$[ \t\u00a0].*" . font-lock-function-name-face)
-    ("^\\[\\(?:[0-9]+\\|\\*\\)\\]$" . font-lock-constant-face))
-  "Highlighting by the look of a line.")
+  `((,(concat (shout--line-regexp "#:[ \t]+" '("timeout" "skip" "require" "eventually" "unordered" "optional" "repeated"))
+              ".*")
+     . font-lock-preprocessor-face)
+    ("^#.*" . font-lock-comment-face)
+    (,(shout--line-regexp "@" '("env" "setup" "teardown" "def" "shell" "timeout" "require" "mock" "each"))
+     . font-lock-keyword-face)
+    ;; Below the first command, these are output.
+    (,(shout--line-regexp "@" '("isolate" "copy" "stderr" "pattern" "var" "tty"))
+     0 (and (< (match-beginning 0) (shout--header-end)) 'font-lock-keyword-face))
+    (,shout--command-regexp . font-lock-function-name-face)
+    ("^\\[\\(?:[0-9]+\\|\\*\\)\\]$" . font-lock-constant-face)
+    ("^2>\\(?: \\|$\\)" 0 (and (shout--declares "stderr") 'font-lock-warning-face))
+    ("\\(?:^\\| \\)\\((\\(?:type\\|press\\) .*)\\)$"
+     1 (and (shout--declares "tty")
+            (not (string-match-p " (\\(?:re\\|esc\\))\\'" (match-string 1)))
+            'font-lock-builtin-face))
+    ("\\\\?\\$\\(?:[[:alnum:]_]+\\|{[[:alnum:]_]+}\\)"
+     0 (and (not (eq (char-after (match-beginning 0)) ?\\))
+            (shout--placeholder-p (match-string 0))
+            'font-lock-variable-name-face)))
+  "Highlighting by the look of a line, and by the directives above it.")
 
 ;;;###autoload
 (define-derived-mode shout-mode prog-mode "Shout"
@@ -22,6 +69,8 @@
   (setq-local comment-start "# ")
   ;; Indenting would turn a command into output, or change the output.
   (setq-local electric-indent-inhibit t)
+  ;; A directive changes the colours of the lines below it.
+  (setq-local jit-lock-contextually t)
   (setq-local font-lock-defaults '(shout-font-lock-keywords t)))
 
 ;;;###autoload

@@ -1,0 +1,26 @@
+;;; Writes each line's kind, going by its faces, to "kinds", and the placeholders to "placeholders".  -*- lexical-binding: t -*-
+
+(font-lock-ensure)
+
+(defun line-kind ()
+  (cond ((eolp) "blank")
+        ((eq (get-text-property (1- (line-end-position)) 'face) 'font-lock-builtin-face) "input")
+        (t (pcase (get-text-property (point) 'face)
+             ('font-lock-comment-face "comment")
+             ('font-lock-preprocessor-face "mark")
+             ('font-lock-keyword-face "directive")
+             ('font-lock-function-name-face "command")
+             ('font-lock-constant-face "status")
+             ('font-lock-warning-face "stderr")
+             (_ "output")))))
+
+(let (kinds placeholders found)
+  (while (not (eobp))
+    (push (line-kind) kinds)
+    (forward-line))
+  (goto-char (point-min))
+  (require 'text-property-search)
+  (while (setq found (text-property-search-forward 'face 'font-lock-variable-name-face t))
+    (push (buffer-substring (prop-match-beginning found) (prop-match-end found)) placeholders))
+  (write-region (string-join (nreverse kinds) "\n") nil "kinds")
+  (write-region (string-join (nreverse placeholders) "\n") nil "placeholders"))

@@ -1,0 +1,2 @@
+([(shell) (text)] @injection.content
+  (#set! injection.language "bash"))
