@@ -86,6 +86,22 @@ func kindsOf(nodes []node, lines int) []string {
 	return kinds
 }
 
+// shellCommands makes a transcript of the commands on which real shells confirm the parser.
+func shellCommands() samples.Sample {
+	sample := samples.Sample{Name: "commands"}
+	text := strings.TrimSpace(testenv.Read(filepath.Join(testenv.Root(), "testdata", "shellscan", "commands.txt")))
+	// A blank line that a comment follows is within a command.
+	for paragraph := range strings.SplitSeq(strings.ReplaceAll(text, "\n\n#", "\n \n#"), "\n\n") {
+		shells, command, _ := strings.Cut(paragraph, "\n")
+		if strings.HasPrefix(shells, "sh ") {
+			sample.Text += "$ " + strings.ReplaceAll(command, "\n", "\n> ") + "\n> output\n"
+			continuations := slices.Repeat([]string{"continuation"}, strings.Count(command, "\n"))
+			sample.Kinds = slices.Concat(sample.Kinds, []string{"command"}, continuations, []string{"output"})
+		}
+	}
+	return sample
+}
+
 func TestTreeSitter(t *testing.T) {
 	t.Parallel()
 	home := testenv.Dir(t, nil)
@@ -98,7 +114,7 @@ func TestTreeSitter(t *testing.T) {
 		t.Error("src/parser.c is out of date; see the top of grammar.js")
 	}
 
-	for _, sample := range samples.All(t) {
+	for _, sample := range append(samples.All(t), shellCommands()) {
 		for _, text := range []string{sample.Text, strings.ReplaceAll(sample.Text, "\n", "\r\n"), strings.TrimSuffix(sample.Text, "\n")} {
 			sample.Check(t, kindsOf(parse(t, home, text), len(sample.Kinds)))
 		}

@@ -10,11 +10,12 @@ typedef struct {
   char open[32];
   // The delimiters of the heredocs that are still to be read, each followed by a line break.
   char heredocs[96];
-  // Whether the first of those has begun.
+  // How much was open at the last "<<", and whether the first heredoc has begun.
+  unsigned char heredoc_depth;
   bool in_heredoc;
   // Whether the last line ended in a backslash.
   bool joined;
-  // Whether the last thing read was "|", "&&" or "||".
+  // Whether the last thing read was "|", "&&", "||" or a function's "()".
   bool dangling;
 } Shell;
 
@@ -55,6 +56,7 @@ static const char *read_delimiter(Shell *shell, const char *at) {
     }
   }
   append(shell->heredocs, sizeof(shell->heredocs), word, strlen(word), "\n");
+  shell->heredoc_depth = strlen(shell->open);
   return at;
 }
 
@@ -139,6 +141,7 @@ static void read_code_line(Shell *shell, const char *line) {
       at++;
     } else if (*at == ')') {
       shell_pop(shell, innermost(shell) == 'a' ? 'a' : '(');
+      shell->dangling = at - line > 1 && at[-1] == '(' && !is_one_of(at[-2], "=$");
       at_command = true;
       at++;
     } else if (*at == ';' || *at == '&' || *at == '|') {
@@ -165,7 +168,9 @@ static bool shell_read(Shell *shell, const char *line) {
   } else {
     shell->joined = false;
     read_code_line(shell, line);
-    shell->in_heredoc = shell->heredocs[0] != '\0' && !shell->joined;
+    // A line break within a later quote or "$(" does not start a heredoc.
+    bool is_within_word = strlen(shell->open) > shell->heredoc_depth && is_one_of(innermost(shell), "'\"`$(a");
+    shell->in_heredoc = shell->heredocs[0] != '\0' && !shell->joined && !is_within_word;
   }
   return shell->open[0] != '\0' || shell->heredocs[0] != '\0' || shell->joined || shell->dangling;
 }
