@@ -147,6 +147,20 @@ func (b *Block) Title() (name string, depth int) {
 	return strings.TrimSpace(rest), len(line) - len(rest)
 }
 
+// NotationProblems returns what is wrong with the block's expected lines under notations that a directive has switched on.
+func (b *Block) NotationProblems(notations Notations) []Problem {
+	if b.Kind != Output || !notations.MayHaveProblems() {
+		return nil
+	}
+	var all []Problem
+	for n, line := range eachLine(b.Text(), 0) {
+		for _, p := range notations.Problems(n, line) {
+			all = append(all, b.InSource(p))
+		}
+	}
+	return all
+}
+
 // inSource moves a range from the block's Text to its Source.
 func (b *Block) inSource(r Range) Range {
 	// A range that ends at the start of a later line covers whole lines, with their margins.

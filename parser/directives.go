@@ -172,11 +172,6 @@ func checkRow(d Directive) error {
 	return needs("a variable")(d)
 }
 
-func checkPattern(d Directive) error { return checkVariable(d) }
+func checkPattern(d Directive) error { return CheckPattern(d.Key, d.Value) }
 
-func checkVariable(d Directive) error {
-	if !shellscan.IsName(d.Key) {
-		return fmt.Errorf("%q is not a name of letters, digits and _", d.Key)
-	}
-	return nil
-}
+func checkVariable(d Directive) error { return CheckVar(d.Key, d.Value) }

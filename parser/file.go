@@ -154,14 +154,18 @@ func (f *File) Header() iter.Seq[*Block] {
 }
 
 // Problems returns the problems of every block, with lines counted from the top.
-func (f *File) Problems() []Problem {
+func (f *File) Problems() []Problem { return f.ProblemsUnder(Notations{}) }
+
+// ProblemsUnder is Problems for a file whose directives have switched some notations on.
+func (f *File) ProblemsUnder(notations Notations) []Problem {
 	var all []Problem
 	for i, b := range f.Blocks(0) {
-		for _, p := range b.Problems {
-			all = append(all, p.Shift(f.LineOf(b)))
+		problems := slices.Concat(b.Problems, b.NotationProblems(notations))
+		if b.Kind == Marker && !f.MarkApplies(i, notations) {
+			problems = append(problems, b.MisplacedMark())
 		}
-		if b.Kind == Marker && !f.MarkApplies(i) {
-			all = append(all, b.MisplacedMark().Shift(f.LineOf(b)))
+		for _, p := range problems {
+			all = append(all, p.Shift(f.LineOf(b)))
 		}
 	}
 	return all

@@ -120,13 +120,14 @@ func (b *Block) MisplacedMark() Problem {
 }
 
 // MarkApplies reports whether the mark at an index stands above something that it can apply to.
-func (f *File) MarkApplies(index int) bool {
+func (f *File) MarkApplies(index int, notations Notations) bool {
 	targets := f.Block(index).Mark().Targets
 	for i, b := range f.Blocks(index + 1) {
 		switch {
 		case b.Kind == Comment, b.Kind == Marker:
 		case targets == AboveLine:
-			return b.Kind == Output && f.startsExpectedLine(i)
+			line, _ := cutLine(b.Text())
+			return b.Kind == Output && f.startsExpectedLine(i) && notations.Split(line).HasOutput
 		case b.Kind == Command:
 			return targets&AboveCommand != 0
 		case b.Kind == Heading:

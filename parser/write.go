@@ -5,6 +5,8 @@ import "strings"
 // LineEdit replaces the lines [From, To) of a command's expectation.
 type LineEdit struct {
 	From, To int
+	// AboveCommand is set for a mark to insert above the command that starts on the line From.
+	AboveCommand bool
 	// Text is the new lines, without margins. Each ends in a line feed.
 	Text string
 }
@@ -19,14 +21,14 @@ func mergeAdjacent(changes []LineEdit) []LineEdit {
 	var merged []LineEdit
 	for len(changes) > 0 {
 		n := 1
-		for n < len(changes) && changes[n].From == changes[n-1].To {
+		for n < len(changes) && changes[n].From == changes[n-1].To && changes[n].AboveCommand == changes[0].AboveCommand {
 			n++
 		}
 		texts := make([]string, n)
 		for i := range n {
 			texts[i] = changes[i].Text
 		}
-		merged = append(merged, LineEdit{From: changes[0].From, To: changes[n-1].To, Text: strings.Join(texts, "")})
+		merged = append(merged, LineEdit{From: changes[0].From, To: changes[n-1].To, AboveCommand: changes[0].AboveCommand, Text: strings.Join(texts, "")})
 		changes = changes[n:]
 	}
 	return merged
@@ -37,8 +39,12 @@ func (f *File) writeLines(changes []LineEdit, marginOf func(command int) string)
 	edits := make([]Edit, len(changes))
 	command, searched := -1, 0
 	for i, change := range changes {
+		within := change.From - 1
+		if change.AboveCommand {
+			within = change.From
+		}
 		// The search goes on from the last change, since one command may have a great many.
-		for above := f.IndexAt(change.From - 1); searched <= above; searched++ {
+		for above := f.IndexAt(within); searched <= above; searched++ {
 			if f.Block(searched).Kind == Command {
 				command = searched
 			}

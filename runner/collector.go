@@ -164,7 +164,7 @@ func (c *collector) reportStep(row *rowResults, index int) {
 func (c *collector) addToCommand(index int, runs *stepRuns) {
 	command := c.commands[index]
 	if command == nil {
-		command = &commandRuns{}
+		command = &commandRuns{Command: update.Command{Repeated: c.file.suite.options.Repeat > 1}}
 		c.commands[index] = command
 	}
 	slices.SortStableFunc(runs.comparisons, func(a, b orderedComparison) int { return a.order - b.order })

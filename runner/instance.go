@@ -33,6 +33,8 @@ type instance struct {
 	// missingShell is such a problem too, unless a @require skips the file first.
 	missingShell *parser.Problem
 
+	// variables holds the values of the @var names after the last command.
+	variables map[string]string
 	// conditions holds the result of each "#: require" that has run.
 	conditions map[*plan.Step]conditionResult
 }
@@ -79,6 +81,7 @@ func (in *instance) makeBox() *parser.Problem {
 		Command: in.plan.Shell, Dir: box.Dir, Env: in.plan.Environment(in.row, at), Pool: &in.suite.pool,
 		SplitStderr: in.plan.Session.SplitsStderr, Script: in.script,
 	}
+	in.variables = startingVariables(in.plan.VarNames(), in.spec.Env)
 	in.notation = in.plan.Notation(in.row, at, in.spec.Env)
 	return nil
 }

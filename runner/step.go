@@ -78,7 +78,9 @@ func (in *instance) writeFile(step *plan.Step) *event.Result {
 
 // runCommand runs a step's command once.
 func (in *instance) runCommand(ctx context.Context, step *plan.Step) *event.Result {
-	return in.judge(step, in.session().Run(ctx, in.begin(step)))
+	result := in.judge(step, in.session().Run(ctx, in.begin(step)))
+	in.capture(ctx, result)
+	return result
 }
 
 // runUntilPassed begins no attempt after the timeout. Each attempt has the whole
@@ -104,13 +106,14 @@ func (in *instance) runUntilPassed(ctx context.Context, step *plan.Step) *event.
 		in.session().Run(ctx, shell.Request{Status: &result.Comparison.Status})
 	}
 	result.Duration = time.Since(start)
+	in.capture(ctx, result)
 	return result
 }
 
 // begin tells that a step's command starts, and returns the request for it.
 func (in *instance) begin(step *plan.Step) shell.Request {
 	in.suite.emit(&event.CommandStart{File: in.task.file.file, Row: in.row.Text, Step: step})
-	return shell.Request{Code: step.Run, Timeout: in.plan.TimeoutOf(step)}
+	return shell.Request{Code: step.Run, Timeout: in.plan.TimeoutOf(step), Read: in.plan.VarNames()}
 }
 
 // judge returns the result of a step, which is yet to be recorded.
@@ -128,9 +131,15 @@ func (in *instance) judge(step *plan.Step, outcome shell.Outcome) *event.Result 
 		}
 		return result
 	}
-	actual := expect.Actual{Status: outcome.Status}
+	// A shell that has ended gives no variables, and they are taken to be as they were.
+	if outcome.Variables != nil {
+		in.variables = outcome.Variables
+	}
+	actual := expect.Actual{Status: outcome.Status, Variables: in.variables}
 	if !step.AnyOutput {
 		actual.Output = outcome.Output
+		actual.Stderr = outcome.Stderr
+		actual.Frames = outcome.Frames
 	}
 	result.Comparison = expect.Compare(&step.Case, in.notation, actual)
 	if result.Comparison.OK() {

@@ -144,8 +144,11 @@ func TestPluginInAnInteractiveShell(t *testing.T) {
 func TestTheRepositoryHasNoDiagnostics(t *testing.T) {
 	t.Parallel()
 	p := &project{t, testenv.Root(), testenv.Dir(t, nil)}
-	if out := p.shout(0, "check"); out != "" {
-		t.Error(out)
+	for line := range strings.Lines(p.shout(0, "check")) {
+		// The files of earlier releases have warnings on purpose.
+		if !strings.HasPrefix(line, "testdata/0.") {
+			t.Error(line)
+		}
 	}
 }
 

@@ -54,7 +54,7 @@ func Complete(c *check.Checker, at parser.Pos) ([]Item, parser.Range) {
 	case afterDollar && s.inCode() && dollar >= s.codeStart:
 		return s.variableItems(nil), from(nameStart)
 	case afterDollar && s.is(parser.Output) && s.Format.Directives && s.Col > 1:
-		return s.variableItems(c.Placeholders()), from(nameStart)
+		return s.variableItems(c.Header.Notations.Placeholders), from(nameStart)
 	case s.directive != nil && s.directive.Name == "mock" && s.onKey("mock") && s.Col > len("@mock"):
 		col := s.directive.KeyRange.Start.Col
 		return s.programs(typed[col:], nil), from(col)

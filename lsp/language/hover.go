@@ -80,7 +80,7 @@ func (s spot) describeOutput(last *results.Set) (Text, parser.Range) {
 		return s.describeWildcard(Text{}.doc("`...` alone on a line matches any number of lines."), last, -1), whole
 	}
 	wildcards := 0
-	for piece := range parser.Pieces(s.line, s.Placeholders()) {
+	for piece := range s.Format.Pieces(s.line, s.Header.Notations) {
 		r := parser.Span(s.Line, piece.Start, piece.End)
 		switch touches := r.Touches(s.Pos); {
 		case piece.Kind == parser.Wildcard && touches:

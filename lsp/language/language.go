@@ -83,7 +83,7 @@ func (s spot) variable() (name string, r parser.Range) {
 	case s.onKey("env"):
 		return s.directive.Key, s.directive.KeyRange.Shift(s.top)
 	case s.is(parser.Output) && s.Format.Directives:
-		for piece := range parser.Pieces(s.line, s.Placeholders()) {
+		for piece := range s.Format.Pieces(s.line, s.Header.Notations) {
 			if r := parser.Span(s.Line, piece.Start, piece.End); piece.Kind == parser.Placeholder && r.Touches(s.Pos) {
 				return piece.Text, r
 			}

@@ -37,7 +37,6 @@ type Token struct {
 
 type tokenizer struct {
 	*check.Checker
-	names []string
 	yield func(Token)
 	line  Token
 }
@@ -51,7 +50,7 @@ func (t *tokenizer) add(from, to int, kind TokenKind) {
 
 // Tokens calls yield, in order, with the tokens of the lines [from, to).
 func Tokens(c *check.Checker, from, to int, yield func(Token)) {
-	t := tokenizer{Checker: c, names: c.Placeholders(), yield: yield}
+	t := tokenizer{Checker: c, yield: yield}
 	for _, b := range c.File.Blocks(max(c.File.IndexAt(from), 0)) {
 		top := c.File.LineOf(b)
 		if top >= to {
@@ -126,8 +125,9 @@ func (t *tokenizer) output(text string, margin int) {
 	kinds := [...]TokenKind{
 		parser.Literal: outputToken, parser.Escaped: outputToken, parser.Wildcard: patternToken,
 		parser.Placeholder: variableToken, parser.Regexp: patternToken, parser.Suffix: directiveToken,
+		parser.Stream: promptToken, parser.Input: macroToken,
 	}
-	for piece := range t.Format.Pieces(text[margin:], t.names) {
+	for piece := range t.Format.Pieces(text[margin:], t.Header.Notations) {
 		t.add(margin+piece.Start, margin+piece.End, kinds[piece.Kind])
 	}
 }

@@ -43,9 +43,16 @@ type Checker struct {
 	// headerProblems follow from the directives, the last of which is on lastDirective.
 	headerProblems []parser.Problem
 	lastDirective  int
-	checkedFor     string // the shell that the blocks were checked for
+	checkedFor     blockContext
 	// programs remembers whether each name is on the PATH.
 	programs *sync.Map
+}
+
+// blockContext is what the problems of every block depend on.
+type blockContext struct {
+	program          string
+	dialect          *dialect.Dialect
+	stderr, terminal bool
 }
 
 // suspect is a problem that a block has unless something outside the block excuses it.
@@ -108,8 +115,9 @@ func (c *Checker) Refresh() []parser.Change {
 	changes = append(changes, change)
 	c.programs = &sync.Map{}
 
-	if c.checkedFor != c.Header.Shell.Args[0]+" "+c.Header.Shell.Dialect.Name {
-		c.checkedFor = c.Header.Shell.Args[0] + " " + c.Header.Shell.Dialect.Name
+	shell, notations := c.Header.Shell, c.Header.Notations
+	if now := (blockContext{shell.Args[0], shell.Dialect, notations.Stderr, notations.Terminal}); now != c.checkedFor {
+		c.checkedFor = now
 		c.suspects, c.firstWords = map[*parser.Block][]suspect{}, map[string]int{}
 		for _, b := range c.File.Blocks(0) {
 			c.add(b)
@@ -148,7 +156,7 @@ func (c *Checker) update(change parser.Change) {
 
 func (c *Checker) add(b *parser.Block) {
 	var found []suspect
-	for _, p := range b.Problems {
+	for _, p := range slices.Concat(b.Problems, b.NotationProblems(c.Header.Notations)) {
 		found = append(found, suspect{Problem: p})
 	}
 	switch b.Kind {
@@ -225,9 +233,6 @@ func (c *Checker) SearchPath() string {
 	env := c.Format.Environment(c.Settings, plan.Location{File: c.Path}, c.Header.Env())
 	return env.Get("PATH")
 }
-
-// Placeholders returns the variables that the file's expected output can name.
-func (c *Checker) Placeholders() []string { return c.Format.Placeholders(c.Header.Rows()) }
 
 func (c *Checker) isProgram(name string) bool {
 	if found, known := c.programs.Load(name); known {

@@ -31,7 +31,7 @@ func (c *Checker) checkOutput(b *parser.Block) []suspect {
 		found = append(found, suspect{b.InSource(p), func(c *Checker, b *parser.Block) bool {
 			// Help texts show indented commands, and a command may print a part of itself.
 			isCommand := c.isDefined(word) || indent < 2 && (strings.HasPrefix(word, "./") || c.isProgram(word))
-			isPlaceholder := indent == 0 && slices.Contains(c.Placeholders(), word)
+			isPlaceholder := indent == 0 && (slices.Contains(c.Header.Notations.Placeholders, word) || slices.Contains(c.Header.Notations.Declared, word))
 			return !isCommand || isPlaceholder || strings.Contains(c.File.Block(c.File.CommandAt(c.File.IndexAt(c.File.LineOf(b)))).Source[1:], text)
 		}})
 	}

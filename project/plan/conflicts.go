@@ -10,6 +10,18 @@ import (
 	"shout/project/source"
 )
 
+// checkSetups finds the errors within the setup files.
+func (h *Header) checkSetups() {
+	for _, setup := range h.Setups {
+		if setup.File == nil {
+			continue
+		}
+		for _, p := range Errors(setup.File.ProblemsUnder(h.Notations)) {
+			h.Problems = append(h.Problems, setup.Problem(parser.Error, "broken-setup", p.Message, p.Range))
+		}
+	}
+}
+
 // checkMocks finds the mocks of names that the shell never looks up.
 func (h *Header) checkMocks() {
 	for d := range h.All("mock") {

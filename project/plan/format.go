@@ -24,6 +24,7 @@ type Format struct {
 	hidden []string
 	// syntax is nil for a format without Expectations.
 	syntax func(projectDir string) parser.Syntax
+	// pieces is nil for a format whose expected lines are a transcript's.
 	pieces func(line string, placeholders []string) iter.Seq[parser.Piece]
 	// isTest is nil for a format whose every file is a test.
 	isTest func(text string) error
@@ -86,8 +87,11 @@ func (f *Format) Parse(text, projectDir string) *parser.File {
 }
 
 // Pieces cuts an expected line into its literal parts, wildcards and placeholders.
-func (f *Format) Pieces(line string, placeholders []string) iter.Seq[parser.Piece] {
-	return f.pieces(line, placeholders)
+func (f *Format) Pieces(line string, notations parser.Notations) iter.Seq[parser.Piece] {
+	if f.pieces != nil {
+		return f.pieces(line, nil)
+	}
+	return notations.Pieces(line)
 }
 
 // Read returns the plan for the file at an absolute path, or the errors that stop it from running.

@@ -63,6 +63,8 @@ type Header struct {
 	Definitions []Definition
 	Setups      []Setup
 	Shell       dialect.Command
+	// Notations are those that expected output can use.
+	Notations parser.Notations
 	// Problems are the errors that only show with the other files at hand.
 	Problems []parser.Problem
 
@@ -158,6 +160,18 @@ func (h *Header) Expand(code string) string {
 func (h *Header) Has(name string) bool {
 	_, ok := h.Last(name, "")
 	return ok
+}
+
+// Declarations returns the @pattern and @var directives in force, in order. Of two for one name, the later wins.
+func (h *Header) Declarations() []Definition {
+	var all []Definition
+	for _, d := range h.Definitions {
+		if d.Name == "pattern" || d.Name == "var" {
+			all = slices.DeleteFunc(all, func(earlier Definition) bool { return earlier.Key == d.Key })
+			all = append(all, d)
+		}
+	}
+	return all
 }
 
 // Fixtures returns the paths that @copy names.

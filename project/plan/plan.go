@@ -45,6 +45,8 @@ type Plan struct {
 	Rows []Row
 	// Isolate is set if each innermost section runs in a shell of its own.
 	Isolate bool
+	// Patterns and Vars are the names that @pattern and @var declare.
+	Patterns, Vars []expect.Declaration
 	// Copies are the fixtures to put in the test's directory.
 	Copies []Copy
 	Mocks  []Mock

@@ -35,10 +35,20 @@ func (f *Format) Resolve(path string, file *parser.File, files *source.Files, se
 		h = r.header(file, file.Flavor)
 		h.Shell = chosen
 	}
+	h.Notations = f.notations(h)
+	h.checkSetups()
 	h.checkMocks()
 	h.checkCopies()
 	h.checkTerminal()
 	return h, change
+}
+
+func (f *Format) notations(h *Header) parser.Notations {
+	n := parser.Notations{Placeholders: f.Placeholders(h.Rows()), Stderr: h.Has("stderr"), Terminal: h.Has("tty")}
+	for _, d := range h.Declarations() {
+		n.Declared = append(n.Declared, d.Key)
+	}
+	return n
 }
 
 // resolver gathers the directives that apply to one file.
@@ -100,9 +110,6 @@ func (r resolver) addSetup(h *Header, setup Setup, flavor shellscan.Flavor) {
 	if err != nil {
 		h.Problems = append(h.Problems, r.unreadableSetup(setup, err))
 		return
-	}
-	for _, p := range Errors(file.Problems()) {
-		h.Problems = append(h.Problems, setup.Problem(parser.Error, "broken-setup", p.Message, p.Range))
 	}
 	for _, d := range Directives(setup.Path, file, setup.Via) {
 		if d.Name == "setup" {

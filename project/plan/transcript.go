@@ -17,7 +17,6 @@ var transcriptFormat = &Format{
 	extensions: []string{".shout"},
 	hidden:     homeVariables,
 	syntax:     func(string) parser.Syntax { return parser.Transcript{} },
-	pieces:     parser.Pieces,
 	read:       readTranscript,
 }
 
@@ -43,7 +42,7 @@ func readTranscript(p *Plan, files *source.Files) []parser.Problem {
 		return []parser.Problem{Unreadable(err)}
 	}
 	h, _ := p.Format.Resolve(p.Path, p.File, files, p.Settings)
-	if problems := append(Errors(p.File.Problems()), h.Problems...); len(problems) > 0 {
+	if problems := append(Errors(p.File.ProblemsUnder(h.Notations)), h.Problems...); len(problems) > 0 {
 		slices.SortStableFunc(problems, func(a, b parser.Problem) int { return a.Range.Start.Line - b.Range.Start.Line })
 		return problems
 	}
@@ -58,6 +57,14 @@ func (p *Plan) applyDirectives(h *Header) {
 	p.newNotation = newTranscriptNotation
 	if rows := h.Rows(); len(rows) > 0 {
 		p.Rows = rows
+	}
+	for _, d := range h.Declarations() {
+		declaration := expect.Declaration{Name: d.Key, Regexp: d.Value}
+		if d.Name == "var" {
+			p.Vars = append(p.Vars, declaration)
+		} else {
+			p.Patterns = append(p.Patterns, declaration)
+		}
 	}
 	// The parser has checked every value.
 	for _, d := range h.Definitions {

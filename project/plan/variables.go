@@ -103,9 +103,21 @@ func (r Row) Names() []string {
 	return names
 }
 
+// VarNames returns the names that @var declares.
+func (p *Plan) VarNames() []string {
+	names := make([]string, len(p.Vars))
+	for i, v := range p.Vars {
+		names[i] = v.Name
+	}
+	return names
+}
+
 // Notation returns how to compare the output of a row that starts with env.
 func (p *Plan) Notation(row Row, at Location, env environ.Env) expect.Notation {
-	options := expect.Options{Values: map[string]string{}, RowNames: row.Names()}
+	options := expect.Options{
+		Values: map[string]string{}, RowNames: row.Names(), Patterns: p.Patterns, Vars: p.Vars,
+		Stderr: p.Session.SplitsStderr, Terminal: p.Session.Kind == OnTerminal,
+	}
 	for _, name := range p.Format.Placeholders([]Row{row}) {
 		options.Values[name] = env.Get(name)
 	}

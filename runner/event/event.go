@@ -81,6 +81,8 @@ type Result struct {
 	Reason string
 	// Problems are the errors that kept the file from running.
 	Problems []parser.Problem
+	// Suggestion is the name that a command with status 127 was probably meant to call.
+	Suggestion string
 	// Notes are what an update has to say of a command that it rewrote.
 	Notes []string
 

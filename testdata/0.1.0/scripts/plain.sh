@@ -1,0 +1,2 @@
+#!/bin/sh
+test "$HOME" = "$SHOUT_DIR" && greet script
