@@ -27,8 +27,8 @@ type Case struct {
 	Continues bool
 	// Marks are those above the command.
 	Marks []Mark
-	// Forbidden is text that no expected line may hold, because it would end what the case stands in.
-	Forbidden string
+	// Forbidden is texts that no expected line may hold, because they would end what the case stands in.
+	Forbidden []string
 	// Expected is the output, without comments, the status and trailing blank lines.
 	Expected []Run
 	// Stray is lines that are written as output where none can be. A case that has any fails.

@@ -179,7 +179,7 @@ func (c *collector) addToCommand(index int, runs *stepRuns) {
 	}
 	delete(c.commands, index)
 	if command.failed {
-		c.emit(&event.Mismatch{File: c.file.file, Step: &c.file.plan.Steps[index], Command: &command.Command})
+		c.emit(&event.Mismatch{File: c.file.file, Plan: c.file.plan, Step: &c.file.plan.Steps[index], Command: &command.Command})
 	}
 }
 

@@ -145,8 +145,8 @@ func TestTheRepositoryHasNoDiagnostics(t *testing.T) {
 	t.Parallel()
 	p := &project{t, testenv.Root(), testenv.Dir(t, nil)}
 	for line := range strings.Lines(p.shout(0, "check")) {
-		// The files of earlier releases have warnings on purpose.
-		if !strings.HasPrefix(line, "testdata/0.") {
+		// The files of earlier releases, and the grammars' samples, have warnings on purpose.
+		if !strings.HasPrefix(line, "testdata/0.") && !strings.HasPrefix(line, "editors/testdata/") {
 			t.Error(line)
 		}
 	}

@@ -103,6 +103,8 @@ type Result struct {
 // It comes only on request, and holds all that an update of the command needs.
 type Mismatch struct {
 	File    *File
+	// Plan holds the text that the run read.
+	Plan *plan.Plan
 	Step    *plan.Step
 	Command *update.Command
 }
