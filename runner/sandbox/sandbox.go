@@ -1,5 +1,6 @@
-// Package sandbox gives each file its own directory, environment and port, and
-// takes them back. It isolates tests from each other; it is no security boundary.
+// Package sandbox gives each file its own directories and port, fills the
+// directory with fixtures, and takes all of it back. It isolates tests from each
+// other; it is no security boundary.
 package sandbox
 
 import (
@@ -10,6 +11,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"sync"
+	"sync/atomic"
 
 	"shout/project/source"
 )
@@ -20,6 +22,39 @@ type Box struct {
 	Dir, Temp string
 	// Shared, if set, holds both. It lasts for the whole run, and they go only with it.
 	Shared string
+
+	area *Area
+}
+
+// Remove deletes the box's directories, unless they are shared.
+func (b *Box) Remove() error {
+	if b.Shared != "" {
+		return nil
+	}
+	return errors.Join(Remove(b.Dir), b.area.giveBackTemp(b.Temp))
+}
+
+// Area is where one run makes its directories. Its methods are safe for several goroutines.
+type Area struct {
+	temp     string
+	keep     bool
+	count    atomic.Int64
+	sweeping sync.WaitGroup
+
+	mu     sync.Mutex
+	run    *runDir
+	shared string
+	// spare holds empty temporary directories for later boxes.
+	spare []string
+}
+
+// Open returns an area under $TMPDIR, and starts to remove what killed runs have left there.
+// With keep, the area's boxes are meant to stay, and no later run removes them.
+func Open(keep bool) *Area {
+	temp, _ := filepath.Abs(os.TempDir()) // a failure shows when a directory is made
+	a := &Area{temp: source.Real(temp), keep: keep}
+	a.sweeping.Go(func() { removeDeadRuns(a.temp) })
+	return a
 }
 
 // NewBox makes a box of its own for a file.
@@ -28,12 +63,16 @@ func (a *Area) NewBox() (*Box, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Box{Dir: dir}, nil
+	temp, err := a.takeTemp()
+	if err != nil {
+		return nil, errors.Join(err, Remove(dir))
+	}
+	return &Box{Dir: dir, Temp: temp, area: a}, nil
 }
 
 // NewSharedBox makes a directory with a name, within one that the whole run shares and whose name starts with prefix.
 func (a *Area) NewSharedBox(prefix, name string) (*Box, error) {
-	root, _, err := a.once(&a.shared, prefix)
+	root, err := a.sharedDir(prefix)
 	if err != nil {
 		return nil, err
 	}
@@ -42,79 +81,110 @@ func (a *Area) NewSharedBox(prefix, name string) (*Box, error) {
 		return nil, err
 	}
 	err = os.Mkdir(box.Dir, 0o700)
-	if os.IsExist(err) {
+	if errors.Is(err, fs.ErrExist) {
 		box.Dir, err = os.MkdirTemp(root, name+"-")
 	}
 	return box, err
 }
 
-// Remove deletes the box's directories, unless they are shared.
-func (b *Box) Remove() error {
-	if b.Shared != "" {
+// NewScratch returns a prefix for shout's own files, out of the tests' sight.
+func (a *Area) NewScratch() (string, error) {
+	run, err := a.runDir()
+	if err != nil {
+		return "", err
+	}
+	return run.path + "/" + a.nextNumber() + ".", nil
+}
+
+// Finish removes shout's own files, and the shared directory unless it is kept.
+func (a *Area) Finish() error {
+	a.sweeping.Wait()
+	if a.run == nil {
 		return nil
 	}
-	return Remove(b.Dir)
+	var err error
+	if a.shared != "" && !a.keep {
+		err = Remove(a.shared)
+	}
+	for _, dir := range a.spare {
+		err = errors.Join(err, Remove(dir))
+	}
+	return errors.Join(err, a.run.remove())
 }
 
-// Area is where one run makes its directories.
-type Area struct {
-	temp string
+func (a *Area) nextNumber() string { return strconv.FormatInt(a.count.Add(1), 10) }
 
-	mu              sync.Mutex
-	scratch, shared string
-	count           int
+func (a *Area) nextPath(prefix, owner string) string {
+	return filepath.Join(a.temp, prefix+owner+"-"+a.nextNumber())
 }
 
-// NewArea returns an area under $TMPDIR. It makes nothing until asked.
-func NewArea() *Area {
-	temp, _ := filepath.Abs(os.TempDir()) // a failure shows when a directory is made
-	return &Area{temp: source.Real(temp)}
+func (a *Area) cannotMake(err error) error {
+	return fmt.Errorf("cannot make a directory in %s: %w", a.temp, source.Cause(err))
+}
+
+// runDir returns the run's own directory, which it makes at the first call.
+func (a *Area) runDir() (*runDir, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.run == nil {
+		run, err := newRunDir(a.temp)
+		if err != nil {
+			return nil, a.cannotMake(err)
+		}
+		a.run = run
+	}
+	return a.run, nil
+}
+
+func (a *Area) sharedDir(prefix string) (string, error) {
+	run, err := a.runDir()
+	if err != nil {
+		return "", err
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.shared == "" {
+		a.shared, err = a.newDirOf(run, prefix)
+	}
+	return a.shared, err
 }
 
 func (a *Area) newDir(prefix string) (string, error) {
-	dir, err := os.MkdirTemp(a.temp, prefix)
+	run, err := a.runDir()
 	if err != nil {
-		return "", fmt.Errorf("cannot make a directory in %s: %w", a.temp, source.Cause(err))
+		return "", err
 	}
-	return dir, nil
+	return a.newDirOf(run, prefix)
 }
 
-// once makes one of the area's own directories, unless it is there.
-func (a *Area) once(dir *string, prefix string) (path string, count int, err error) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.count++; *dir == "" {
-		*dir, err = a.newDir(prefix)
+// newDirOf makes a directory whose name says which run it belongs to. A kept one belongs to none.
+func (a *Area) newDirOf(run *runDir, prefix string) (string, error) {
+	owner := run.id
+	if a.keep {
+		owner = newID()
 	}
-	return *dir, a.count, err
-}
-
-// NewScratch returns a prefix for shout's own files, out of the tests' sight.
-func (a *Area) NewScratch() (string, error) {
-	// The dot keeps it from a test's rm -rf "$TMPDIR"/*.
-	dir, count, err := a.once(&a.scratch, ".shout-")
-	return dir + "/" + strconv.Itoa(count) + ".", err
-}
-
-// Close removes shout's own files, and unless keep is set the shared directory.
-func (a *Area) Close(keep bool) error {
-	if keep {
-		return Remove(a.scratch)
-	}
-	return errors.Join(Remove(a.scratch), Remove(a.shared))
-}
-
-// Remove deletes a directory, its read-only parts too, without following symlinks.
-func Remove(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	// WalkDir visits a directory before it reads it, so each is opened up in time.
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700) // a failure shows in the removal
+	for {
+		dir := a.nextPath(prefix, owner)
+		err := os.Mkdir(dir, 0o700)
+		if err == nil {
+			return dir, nil
 		}
-		return nil
-	})
-	return os.RemoveAll(dir)
+		if !errors.Is(err, fs.ErrExist) {
+			return "", a.cannotMake(err)
+		}
+	}
+}
+
+// NewArea is Open(false).
+func NewArea() *Area { return Open(false) }
+
+// Close is Finish.
+func (a *Area) Close(keep bool) error {
+	a.keep = keep
+	for _, name := range namesIn(a.temp) {
+		if a.run != nil && a.run.owns(name) && name[:4] == tempPrefix {
+			_ = Remove(filepath.Join(a.temp, name))
+		}
+	}
+	return a.Finish()
 }
