@@ -19,6 +19,17 @@ var gitVariables = []string{
 	"GIT_NO_REPLACE_OBJECTS", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX", "GIT_REPLACE_REF_BASE", "GIT_SHALLOW_FILE", "GIT_WORK_TREE",
 }
 
+// shellVariables change what a shell does before a test has run anything:
+// CDPATH can send "cd build" to the user's own, and the rest run code or set options.
+var shellVariables = []string{"CDPATH", "BASH_ENV", "ENV", "SHELLOPTS", "BASHOPTS"}
+
+// isDropped reports whether no test inherits a variable.
+func isDropped(name string) bool {
+	// git gives its hooks the author and the date of the commit that is being made.
+	isIdentity := strings.HasPrefix(name, "GIT_AUTHOR_") || strings.HasPrefix(name, "GIT_COMMITTER_")
+	return isIdentity || slices.Contains(gitVariables, name) || slices.Contains(shellVariables, name)
+}
+
 // Env is an environment: "NAME=value" strings, one for each name.
 type Env []string
 
@@ -28,7 +39,7 @@ func Inherit(clean bool, hidden []string) Env {
 	if !clean {
 		env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
 			name, _, _ := strings.Cut(variable, "=")
-			return slices.Contains(hidden, name) || slices.Contains(gitVariables, name)
+			return slices.Contains(hidden, name) || isDropped(name)
 		})
 	}
 	if env.index("PATH") < 0 {
@@ -38,7 +49,10 @@ func Inherit(clean bool, hidden []string) Env {
 }
 
 func (e *Env) index(name string) int {
-	return slices.IndexFunc(*e, func(v string) bool { return len(v) > len(name) && v[len(name)] == '=' && v[:len(name)] == name })
+	return slices.IndexFunc(*e, func(variable string) bool {
+		rest, ok := strings.CutPrefix(variable, name)
+		return ok && strings.HasPrefix(rest, "=")
+	})
 }
 
 // Get returns a variable's value, or "".
