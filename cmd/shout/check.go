@@ -9,6 +9,7 @@ import (
 
 	"shout/parser"
 	"shout/project/check"
+	"shout/project/source"
 	"shout/runner/report"
 )
 
@@ -23,17 +24,13 @@ func newCheck() *cobra.Command {
 }
 
 func runCheck(cmd *cobra.Command, paths []string) error {
-	settings, err := loadSettings(cmd.Flags())
-	if err != nil {
-		return err
-	}
-	targets, err := find(cmd.Context(), paths, settings)
+	_, found, err := search(cmd.Context(), paths, settingOptions(cmd.Flags()), &source.Files{})
 	if err != nil {
 		return err
 	}
 	var status error
 	out := bufio.NewWriter(os.Stdout)
-	for target, p := range check.Targets(targets, settings) {
+	for target, p := range check.Found(found) {
 		_, _ = fmt.Fprintln(out, report.Problem(target.Name, p)) // Flush reports a failed write
 		if p.Severity == parser.Error {
 			status = failed

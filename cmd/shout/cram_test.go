@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -81,16 +82,20 @@ func cramVerdicts(p *project) map[string]string {
 	return verdicts
 }
 
+// shoutVerdicts gives each file "failed" if any command failed, or else "updated" if any was updated.
 func shoutVerdicts(p *project, args ...string) map[string]string {
-	out, _ := p.command("shout", append([]string{"test", "--include", "*.t", "--format", "json", "-j", "4"}, args...)...).Output()
+	// Some of the files always fail, even under -u.
+	out := p.shout(1, append([]string{"test", "--include", "*.t", "--format", "json", "-j", "4"}, args...)...)
+	rank := []string{"", "passed", "skipped", "updated", "failed"}
 	verdicts := map[string]string{}
-	for line := range strings.Lines(string(out)) {
+	for line := range strings.Lines(out) {
 		var e struct{ File, Verdict string }
 		if err := json.Unmarshal([]byte(line), &e); err != nil {
-			p.t.Fatal(err)
+			p.t.Fatal(err, line)
 		}
-		if e.Verdict != "" && verdicts[e.File] != "failed" {
-			verdicts[e.File] = strings.NewReplacer("not_run", "failed", "updated", "passed").Replace(e.Verdict)
+		verdict := strings.ReplaceAll(e.Verdict, "not_run", "failed")
+		if slices.Index(rank, verdict) > slices.Index(rank, verdicts[e.File]) {
+			verdicts[e.File] = verdict
 		}
 	}
 	return verdicts
@@ -98,14 +103,18 @@ func shoutVerdicts(p *project, args ...string) map[string]string {
 
 func TestSameVerdictAsCram(t *testing.T) {
 	t.Parallel()
-	random, files := rand.New(rand.NewPCG(1, 1)), map[string]string{}
+	random := rand.New(rand.NewPCG(1, 1))
+	files := map[string]string{}
 	for i := range *cramFiles {
 		files[fmt.Sprint(i, ".t")] = generateCram(random)
 	}
 	p := newProject(t, files)
-	want, got, seen := cramVerdicts(p), shoutVerdicts(p), map[string]int{}
+	want := cramVerdicts(p)
+	got := shoutVerdicts(p)
+	seen := map[string]int{}
 	for name, text := range files {
-		if seen[want[name]]++; got[name] != want[name] {
+		seen[want[name]]++
+		if got[name] != want[name] || want[name] == "" {
 			t.Errorf("cram says %q and shout says %q of:\n%s", want[name], got[name], text)
 		}
 	}
@@ -113,11 +122,23 @@ func TestSameVerdictAsCram(t *testing.T) {
 		t.Errorf("the verdicts are too one-sided to show much: %v", seen)
 	}
 
-	updated, after := shoutVerdicts(p, "-u"), cramVerdicts(p)
+	updated := shoutVerdicts(p, "-u")
+	after := cramVerdicts(p)
+	mended := 0
 	for name, text := range files {
-		if updated[name] == "passed" && after[name] != "passed" {
-			t.Errorf("cram fails this update:\n%s\nof:\n%s", p.read(name), text)
+		switch {
+		case want[name] != "failed":
+			if updated[name] != want[name] || p.read(name) != text {
+				t.Errorf("an update says %q of a file that was %s, and leaves:\n%s\nof:\n%s", updated[name], want[name], p.read(name), text)
+			}
+		case updated[name] == "updated" && after[name] == "passed":
+			mended++
+		case updated[name] != "failed":
+			t.Errorf("an update says %q, and cram then says %q of:\n%s\nwhich was:\n%s", updated[name], after[name], p.read(name), text)
 		}
+	}
+	if mended < seen["failed"]/3 {
+		t.Errorf("an update mended only %d of %d files", mended, seen["failed"])
 	}
 }
 

@@ -45,7 +45,7 @@ root = x.parse("report").getroot()
 print([root.get(k) for k in ("tests", "failures", "errors", "skipped")], [len(root.findall(".//" + k)) for k in ("testcase", "failure", "error", "skipped")])
 print(root[0][0].get("name"), root[0].findtext("system-out"))`
 	out := p.finish(p.command(testenv.Need(t, "python3"), "-c", script), 0)
-	wantIn(t, out, "['6', '2', '1', '1'] [6, 2, 1, 1]", `(A <b> & \# SKIP \x07 ]]>)`, "job")
+	wantIn(t, out, "['6', '2', '1', '1'] [6, 2, 1, 1]", `A <b> & \# SKIP \x07 ]]>: $ printf`, "job")
 }
 
 func TestJSONEvents(t *testing.T) {

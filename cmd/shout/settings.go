@@ -1,9 +1,6 @@
 package main
 
 import (
-	"fmt"
-	"os"
-
 	"github.com/spf13/pflag"
 
 	"shout/project/config"
@@ -12,6 +9,7 @@ import (
 // addSearchFlags adds the settings that decide which files are found and how they are read.
 func addSearchFlags(flags *pflag.FlagSet) {
 	flags.StringArray("include", nil, "also discover files that match `GLOB`, such as '*.t' (repeatable)")
+	flags.StringArray("exclude", nil, "do not discover files that match `GLOB` (repeatable)")
 	flags.String("shell", "", "use `CMD` for files without @shell (default sh)")
 	flags.StringArray("path", nil, "put `DIR` in front of PATH (repeatable)")
 }
@@ -25,28 +23,15 @@ func addRunFlags(flags *pflag.FlagSet) {
 	flags.Int64("port-from", config.DefaultPort, "give the first file port `N` as $PORT")
 }
 
-// loadSettings reads shout.toml, and then the options that bear the names of its keys.
-func loadSettings(flags *pflag.FlagSet) (*config.Settings, error) {
-	dir, err := os.Getwd()
-	if err != nil {
-		return nil, err
-	}
-	settings, err := config.Load(dir)
-	if err != nil {
-		return nil, err
-	}
+// settingOptions returns the options given that bear the names of shout.toml's keys.
+func settingOptions(flags *pflag.FlagSet) config.Options {
+	options := config.Options{}
 	for _, key := range config.Keys() {
-		if !flags.Changed(key) {
-			continue
-		}
-		if err := settings.Set(key, flagValue(flags, key), dir); err != nil {
-			return nil, fmt.Errorf("--%s: %w", key, err)
+		if flags.Changed(key) {
+			options[key] = flagValue(flags, key)
 		}
 	}
-	for i := range settings.Include {
-		settings.Include[i].FromOption = flags.Changed("include")
-	}
-	return settings, nil
+	return options
 }
 
 // flagValue returns an option's value in the type that TOML would give it.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"runtime"
 	"slices"
 
 	"github.com/fatih/color"
@@ -14,19 +13,22 @@ import (
 	"shout/parser/suggest"
 	"shout/project/source"
 	"shout/runner"
-	"shout/runner/event"
 	"shout/runner/report"
 )
 
+// maxRepeat bounds --repeat, since an update keeps the output of every run.
+const maxRepeat = 100_000
+
 // testCall is the options of "shout test".
 type testCall struct {
-	runner.Options
-	filter, shard, format string
-	verbose               bool
+	selection selection
+	options   runner.Options
+	format    string
+	verbose   bool
 }
 
 func newTest() *cobra.Command {
-	call := testCall{Options: runner.Options{Files: &source.Files{}}}
+	call := &testCall{}
 	cmd := &cobra.Command{
 		Use:   "test [paths…]",
 		Short: "Run transcripts",
@@ -35,17 +37,17 @@ func newTest() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.BoolVarP(&call.Update, "update", "u", false, "rewrite expectations to what happened")
-	flags.StringVarP(&call.filter, "filter", "t", "", "only files whose path contains `TEXT`")
-	flags.StringVar(&call.Section, "name", "", "only sections whose heading path contains `TEXT`")
-	flags.StringVar(&call.shard, "shard", "", "only the I-th of N parts of the files, as `I/N`")
+	flags.BoolVarP(&call.options.Update, "update", "u", false, "rewrite expectations to what happened")
+	flags.IntVar(&call.options.Repeat, "repeat", 1, "run each file `N` times; with -u, learn what varies")
+	call.selection.addFlags(flags)
+	flags.String("shard", "", "only the I-th of N parts of the files, as `I/N`")
 	addSearchFlags(flags)
 	addRunFlags(flags)
-	flags.BoolVar(&call.FailFast, "fail-fast", false, "start no further file after one fails")
-	flags.BoolVar(&call.NoSkip, "no-skip", false, "fail a file that would be skipped")
-	flags.StringVar(&call.format, "format", "pretty", "write the report as `FORMAT`: pretty, json, tap or junit")
+	flags.BoolVar(&call.options.FailFast, "fail-fast", false, "start no further file after one fails")
+	flags.BoolVar(&call.options.NoSkip, "no-skip", false, "fail what would be skipped")
+	flags.StringVar(&call.format, "format", "pretty", "report as `FORMAT`: pretty, github, json, junit or tap")
 	flags.BoolVarP(&call.verbose, "verbose", "v", false, "print each command as it starts")
-	flags.BoolVarP(&call.Keep, "keep", "k", false, "keep the temporary directories")
+	flags.BoolVarP(&call.options.Keep, "keep", "k", false, "keep the temporary directories")
 	// Registering fails only for a flag that does not exist.
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formatNames(), cobra.ShellCompDirectiveNoFileComp))
 	_ = cmd.MarkFlagDirname("path")
@@ -54,37 +56,41 @@ func newTest() *cobra.Command {
 
 func formatNames() []string { return slices.Sorted(maps.Keys(report.Formats)) }
 
-func (c *testCall) run(cmd *cobra.Command, paths []string) (err error) {
+func (c *testCall) run(cmd *cobra.Command, paths []string) error {
 	newReporter := report.Formats[c.format]
 	if newReporter == nil {
 		return fmt.Errorf("--format: unknown format %q%s", c.format, suggest.OneOf(c.format, formatNames()))
 	}
-	if c.Settings, err = loadSettings(cmd.Flags()); err != nil {
+	if c.options.Repeat < 1 || c.options.Repeat > maxRepeat {
+		return fmt.Errorf("--repeat: %d is not a number from 1 to %d", c.options.Repeat, maxRepeat)
+	}
+	c.selection.rewrites = c.options.Update
+	if err := c.selection.read(cmd.Flags(), paths); err != nil {
 		return err
 	}
-	postponeGC()
+	tuneRuntime()
 	ctx, stop := untilInterrupted()
 	defer stop()
-	targets, err := c.targets(ctx, paths, cmd.Flags().Changed("shard"))
+	settings, targets, err := c.selection.find(ctx)
 	if ctx.Err() != nil {
 		return interrupted
 	} else if err != nil {
 		return err
 	}
+	c.options.Settings = settings
+	c.options.Files = &source.Files{}
+	c.options.Section = c.selection.section
+	c.options.AllowEmpty = c.selection.shard != nil
 
-	if len(targets) > 1 {
-		// A goroutine that waits for a shell holds its processor for a while, and would keep the next shell from starting.
-		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 6)
-	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	stdout := &watchedStdout{cancel: cancel}
-	reporter := newReporter(report.Output{Writer: stdout, Dir: c.Dir, Files: len(targets), Width: terminalWidth(), Color: !color.NoColor, Quiet: c.verbose})
-	consume := reporter.Event
-	if verbose := report.Verbose(report.Output{Writer: os.Stderr, Dir: c.Dir}); c.verbose {
-		consume = func(e event.Event) { verbose(e); reporter.Event(e) }
+	out := report.Output{Writer: stdout, Dir: settings.Dir, Files: len(targets), Width: terminalWidth(), Color: !color.NoColor}
+	if c.verbose {
+		out.Log = os.Stderr
 	}
-	summary, err := runner.Run(ctx, targets, c.Options, consume)
+	reporter := newReporter(out)
+	summary, err := runner.Run(ctx, targets, c.options, reporter.Event)
 	reporter.Close()
 	switch {
 	case err != nil:

@@ -1,25 +1,23 @@
 package check
 
 import (
-	"cmp"
 	"iter"
 	"math"
 
 	"shout/parser"
-	"shout/project/config"
 	"shout/project/discover"
 	"shout/project/plan"
 	"shout/project/source"
 )
 
-// Targets checks files on disk, and yields each problem with its file.
-func Targets(targets []discover.Target, settings *config.Settings) iter.Seq2[discover.Target, parser.Problem] {
+// Found checks the files that a search found, and yields each problem with its file.
+func Found(found *discover.Found) iter.Seq2[discover.Target, parser.Problem] {
 	return func(yield func(discover.Target, parser.Problem) bool) {
 		files := &source.Files{}
 		// A setup file that is named alone is still one to the transcripts beside it.
-		setups := discover.Setups(discover.WithNeighbours(targets), files)
-		for _, target := range targets {
-			context := Context{Path: target.Path, Files: files, Settings: cmp.Or(target.Settings, settings)}
+		setups := found.Setups(files, true)
+		for _, target := range found.Files {
+			context := Context{Path: target.Path, Files: files, Settings: target.Settings}
 			if uses, ok := setups[source.Real(target.Path)]; ok {
 				context.UsedBy = &uses
 			}

@@ -44,6 +44,14 @@ type Settings struct {
 	text     string // of File
 }
 
+// Root returns the project's directory: that of File, or without one Dir.
+func (s *Settings) Root() string {
+	if s.File == "" {
+		return s.Dir
+	}
+	return filepath.Dir(s.File)
+}
+
 // Jobs returns how many files run at once.
 func (s *Settings) Jobs() int {
 	switch {
@@ -66,10 +74,8 @@ var setters = map[string]func(s *Settings, value any, dir string) error{
 		s.Include, err = list(value, dir, newGlob)
 		return err
 	},
-	"exclude": func(s *Settings, value any, dir string) error {
-		globs, err := list(value, dir, newGlob)
-		// Leaving out one more file must not bring back those that shout.toml leaves out.
-		s.Exclude = slices.Concat(s.Exclude, globs)
+	"exclude": func(s *Settings, value any, dir string) (err error) {
+		s.Exclude, err = list(value, dir, newGlob)
 		return err
 	},
 	"setup": func(s *Settings, value any, dir string) (err error) {
@@ -120,9 +126,6 @@ var setters = map[string]func(s *Settings, value any, dir string) error{
 
 // Keys returns the names of the settings, in the order to set them: "parallel" overrules "jobs".
 func Keys() []string { return slices.Sorted(maps.Keys(setters)) }
-
-// Set sets one of the Keys to a string, a bool, an int64 or a []any of strings.
-func (s *Settings) Set(key string, value any, dir string) error { return setters[key](s, value, dir) }
 
 func pathEntry(written, dir string) (string, error) {
 	path := Resolve(dir, written)
@@ -193,4 +196,9 @@ func Resolve(dir, path string) string {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(dir, path)
+}
+
+// Within reports whether path is dir or lies under it. Both are absolute and clean.
+func Within(dir, path string) bool {
+	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
 }

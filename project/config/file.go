@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -47,42 +48,53 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s:%d: %v", e.Path, e.Line, e.Cause)
 }
 
-// Load returns the settings for a run started in dir. With an error, which is
-// an *Error, it returns the defaults.
-func Load(dir string) (*Settings, error) {
-	defaults := Settings{Dir: dir, PortFrom: DefaultPort}
-	settings := defaults
-	if path := Find(dir); path != "" {
-		if line, err := settings.read(path); err != nil {
-			return &defaults, &Error{path, line, err}
+// ReadTrusted returns the text of a file of settings. Settings choose what programs run,
+// so it refuses a file that another user has left in a directory that anyone may write.
+func ReadTrusted(path string) (string, error) {
+	// Lstat, because whoever made a link chose what it leads to.
+	file, err := os.Lstat(path)
+	if err != nil {
+		return "", source.Cause(err)
+	}
+	if owner := int(file.Sys().(*syscall.Stat_t).Uid); owner != 0 && owner != os.Geteuid() {
+		dir, err := os.Stat(filepath.Dir(path))
+		if err != nil {
+			return "", source.Cause(err)
+		}
+		const writableByAnyone = 0o002
+		if dir.Mode()&writableByAnyone != 0 {
+			return "", fmt.Errorf("refused, because it belongs to another user (uid %d) and anyone may write in its directory", owner)
 		}
 	}
-	return &settings, nil
+	text, err := source.Read(path)
+	return text.Body, err
 }
 
-func (s *Settings) read(path string) (line int, err error) {
-	text, err := source.Read(path)
+// read sets what the shout.toml at path says. Its error is an *Error.
+func (s *Settings) read(path string) error {
+	text, err := ReadTrusted(path)
 	if err != nil {
-		return 0, err
+		return &Error{Path: path, Cause: err}
 	}
 	s.File = path
-	s.text = text.Body
+	s.text = text
 	var values map[string]any
-	if err := toml.Unmarshal([]byte(text.Body), &values); err != nil {
+	if err := toml.Unmarshal([]byte(text), &values); err != nil {
+		line := 0
 		if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, _ = bad.Position()
 		}
-		return line, errors.New(strings.TrimPrefix(err.Error(), "toml: "))
+		return &Error{path, line, errors.New(strings.TrimPrefix(err.Error(), "toml: "))}
 	}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		if setters[key] == nil {
-			return s.Line(key), fmt.Errorf("unknown key %q%s", key, suggest.OneOf(key, Keys()))
+			return &Error{path, s.Line(key), fmt.Errorf("unknown key %q%s", key, suggest.OneOf(key, Keys()))}
 		}
-		if err := s.Set(key, values[key], filepath.Dir(path)); err != nil {
-			return s.Line(key), fmt.Errorf("%s: %w", key, err)
+		if err := setters[key](s, values[key], filepath.Dir(path)); err != nil {
+			return &Error{path, s.Line(key), fmt.Errorf("%s: %w", key, err)}
 		}
 	}
-	return 0, nil
+	return nil
 }
 
 // Line returns the line of File, counted from 1, that sets a key, or 0 if none does.

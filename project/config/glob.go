@@ -8,12 +8,12 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// Glob is a pattern for further files to discover.
+// Glob is a pattern for files that a search includes or excludes.
 type Glob struct {
 	Pattern string
 	// Dir is where a pattern with a slash starts.
 	Dir string
-	// FromOption is set for a pattern given on the command line.
+	// FromOption is set for an include given on the command line.
 	FromOption bool
 }
 
@@ -41,7 +41,7 @@ func (g Glob) Subject(path string) string {
 	return relative
 }
 
-// Match reports whether the file at an absolute path is included.
+// Match reports whether the pattern matches an absolute path.
 func (g Glob) Match(path string) bool {
 	return doublestar.MatchUnvalidated(filepath.Clean(g.Pattern), g.Subject(path))
 }

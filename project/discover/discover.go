@@ -12,7 +12,6 @@ import (
 	"strconv"
 	"strings"
 
-	"shout/parser/suggest"
 	"shout/project/config"
 	"shout/project/plan"
 	"shout/project/source"
@@ -29,7 +28,7 @@ type Target struct {
 	Lines []int
 	// Line is the zero-based line to run up to, or -1 for the whole file.
 	Line int
-	// Err is set for a directory that could not be searched.
+	// Err is set for a directory that could not be searched, and for a file whose shout.toml is at fault.
 	Err error
 }
 
@@ -38,136 +37,134 @@ type Found struct {
 	// Files are in the order to run, and include the setup files.
 	Files    []Target
 	Warnings []string
-	// Projects are the directories searched that have a shout.toml.
-	Projects []string
+	// SettingsErr is the first fault in a shout.toml that the search came to.
+	SettingsErr error
 
-	seen    map[string]int
-	matched []bool // for each glob of the settings
+	// excluded are the files that would have been found but for an exclude.
+	excluded []Target
+	// projects are the settings that the search came to.
+	projects []*config.Settings
+	// hint says how to find what the search passed over, if it found nothing.
+	hint string
 }
 
-// Find searches paths, which are files, "file:line" or directories. With none, it searches the project.
-func Find(ctx context.Context, paths []string, settings *config.Settings) (*Found, error) {
+// Find searches paths, which are files, "file:line" or directories. With none, it searches where the run was started.
+func Find(ctx context.Context, paths []string, tree *config.Tree, files *source.Files) (*Found, error) {
+	s := newSearch(tree, files)
 	if len(paths) == 0 {
-		paths = []string{settings.Dir}
+		paths = []string{s.start.Dir}
 	}
-	f := &Found{seen: map[string]int{}, matched: make([]bool, len(settings.Include))}
-	var dirs []string
 	for _, written := range paths {
-		path, line, info, err := locate(written, settings.Dir)
-		switch {
-		case err != nil:
+		if err := s.addArgument(ctx, written); err != nil {
 			return nil, err
-		case info.IsDir():
-			dirs = append(dirs, path)
-			walk(ctx, path, func(path string, err error) { f.consider(path, err, settings) })
-		default:
-			f.add(Target{Path: path, Line: line}, settings)
 		}
 	}
-	for i, glob := range settings.Include {
-		// A search of part of a project need not find what its settings include.
-		if !f.matched[i] && len(dirs) > 0 && (glob.FromOption || slices.Contains(dirs, glob.Dir)) {
-			f.Warnings = append(f.Warnings, fmt.Sprintf("include %q matches no file%s", glob.Pattern, globHint(ctx, glob, dirs)))
+	s.warnOfIdleGlobs(ctx)
+	if len(s.found.Files) == 0 {
+		s.found.hint = s.hint(s.passedOver)
+	} else {
+		s.warnOfIdleDirectories()
+	}
+	return s.found, ctx.Err()
+}
+
+// Empty returns the error for a search that found no file, or else nil.
+func (f *Found) Empty() error {
+	if len(f.Files) > 0 {
+		return nil
+	}
+	return errors.New("nothing to run: " + f.hint)
+}
+
+func (s *search) addArgument(ctx context.Context, written string) error {
+	path, lines, info, err := locate(written, s.start.Dir)
+	if err != nil {
+		return err
+	}
+	if info.IsDir() {
+		s.addDirectory(ctx, path)
+		return nil
+	}
+	target := s.target(path)
+	target.Lines = lines
+	if err := s.checkIsTest(target); err != nil {
+		return fmt.Errorf("%s: %w", written, err)
+	}
+	for _, line := range lines {
+		if err := s.checkLine(target, line); err != nil {
+			return fmt.Errorf("%s: %w", written, err)
 		}
 	}
-	return f, ctx.Err()
+	s.add(target)
+	return nil
 }
 
 // locate reads one argument. A file whose name ends like ":12" is still that file.
-func locate(written, dir string) (path string, line int, info fs.FileInfo, err error) {
+func locate(written, dir string) (path string, lines []int, info fs.FileInfo, err error) {
 	path = config.Resolve(dir, written)
-	if info, err = os.Stat(path); err == nil {
-		return path, -1, info, nil
-	}
-	if colon := strings.LastIndexByte(path, ':'); colon >= 0 {
-		if n, bad := strconv.Atoi(path[colon+1:]); bad == nil {
+	info, err = os.Stat(path)
+	if colon := strings.LastIndexByte(path, ':'); err != nil && colon >= 0 {
+		if number, notNumber := strconv.Atoi(path[colon+1:]); notNumber == nil {
 			path = path[:colon]
-			if info, err = os.Stat(path); err == nil {
-				return path, n - 1, info, checkLine(written, path, dir, n-1)
-			}
+			lines = []int{number - 1}
+			info, err = os.Stat(path)
 		}
 	}
-	hint := ""
-	if errors.Is(err, fs.ErrNotExist) {
-		hint = plan.SiblingHint(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", nil, nil, fmt.Errorf("%s: %w%s", written, source.Cause(err), plan.SiblingHint(path))
+	case err != nil:
+		return "", nil, nil, fmt.Errorf("%s: %w", written, source.Cause(err))
+	case info.IsDir() && lines != nil:
+		return "", nil, nil, fmt.Errorf("%s: a directory has no lines", written)
 	}
-	return "", 0, nil, fmt.Errorf("%s: %w%s", written, source.Cause(err), hint)
+	return path, lines, info, nil
 }
 
-func checkLine(written, path, dir string, line int) error {
-	text, err := source.Read(path)
-	if err != nil {
-		return fmt.Errorf("%s: %w", written, err)
+// checkIsTest returns why a file is an ordinary document, if its format has those.
+// A file that cannot be read counts as a test, so that its run reports the cause.
+func (s *search) checkIsTest(t Target) error {
+	if !t.Format.AsksFirst() {
+		return nil
 	}
-	if _, _, ok := plan.FormatOf(path).Parse(text.Body, dir).Target(line); !ok {
-		return fmt.Errorf("%s: there is no command at that line", written)
+	if text, err := s.files.Read(t.Path); err == nil {
+		return t.Format.IsTest(text.Body)
 	}
 	return nil
 }
 
-// walk visits the files under dir in sorted order. It follows no symlink to a directory, so it cannot loop.
-func walk(ctx context.Context, dir string, visit func(path string, err error)) {
-	entries, err := os.ReadDir(dir)
+func (s *search) checkLine(t Target, line int) error {
+	text, err := s.files.Read(t.Path)
 	if err != nil {
-		visit(dir, err)
+		return err
 	}
-	for _, entry := range entries {
-		name := entry.Name()
-		if name[0] == '.' || name == "node_modules" {
-			continue
-		}
-		if path := strings.TrimSuffix(dir, "/") + "/" + name; !entry.IsDir() {
-			visit(path, nil)
-		} else if ctx.Err() == nil {
-			walk(ctx, path, visit)
-		}
+	if _, _, ok := t.Format.Parse(text.Body, s.start.Dir).Target(line); !ok {
+		return errors.New("there is no command at that line")
 	}
+	return nil
 }
 
-func (f *Found) consider(path string, err error, settings *config.Settings) {
-	if filepath.Base(path) == config.FileName {
-		f.Projects = append(f.Projects, filepath.Dir(path))
-	}
-	wanted := err != nil || plan.FormatOf(path).FoundByDefault
-	for i, glob := range settings.Include {
-		if glob.Match(path) {
-			wanted, f.matched[i] = true, true
-		}
-	}
-	if wanted {
-		f.add(Target{Path: path, Line: -1, Err: source.Cause(err)}, settings)
-	}
+// target describes the file at an absolute path.
+func (s *search) target(path string) Target {
+	settings, err := s.tree.For(filepath.Dir(path))
+	return Target{Path: path, Name: source.Name(s.start.Dir, path), Format: plan.FormatOf(path), Settings: settings, Err: err, Line: -1}
 }
 
-// add lists a file once, however often it is named, and to the furthest line.
-func (f *Found) add(t Target, settings *config.Settings) {
-	if i, seen := f.seen[t.Path]; !seen {
-		t.Name, t.Format = source.Name(settings.Dir, t.Path), plan.FormatOf(t.Path)
-		t.Settings = settings
-		if t.Line >= 0 {
-			t.Lines = []int{t.Line}
-		}
-		f.seen[t.Path] = len(f.Files)
-		f.Files = append(f.Files, t)
-	} else if known := &f.Files[i]; t.Line < 0 || known.Line < 0 {
-		known.Line, known.Lines = -1, nil
-	} else {
-		known.Line = max(known.Line, t.Line)
-		known.Lines = slices.Compact(slices.Sorted(slices.Values(append(known.Lines, t.Line))))
+// add lists a file once, however often it is named, with all the lines that were named.
+func (s *search) add(t Target) {
+	s.enter(filepath.Dir(t.Path))
+	i, seen := s.index[t.Path]
+	if !seen {
+		i = len(s.found.Files)
+		s.index[t.Path] = i
+		s.found.Files = append(s.found.Files, t)
 	}
-}
-
-// globHint suggests the glob, of those that would match something, nearest to one that matches nothing.
-func globHint(ctx context.Context, glob config.Glob, dirs []string) string {
-	var options []string
-	seen := map[string]bool{}
-	for _, dir := range dirs {
-		walk(ctx, dir, func(path string, _ error) {
-			subject := glob.Subject(path)
-			if option := filepath.Join(filepath.Dir(subject), "*"+filepath.Ext(subject)); !seen[option] && filepath.Ext(subject) != "" {
-				seen[option], options = true, append(options, option)
-			}
-		})
+	known := &s.found.Files[i]
+	if t.Lines == nil || known.Lines == nil {
+		known.Lines = nil
+		return
 	}
-	return suggest.Hint(glob.Pattern, options)
+	known.Lines = slices.Concat(known.Lines, t.Lines)
+	slices.Sort(known.Lines)
+	known.Lines = slices.Compact(known.Lines)
 }

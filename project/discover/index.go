@@ -3,61 +3,85 @@ package discover
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"sync"
 
+	"shout/project/config"
 	"shout/project/plan"
 	"shout/project/source"
 )
 
-// Index remembers which transcripts name which setup files, and reads again only those that change.
+// Index remembers which files name which setup files, and reads again only those that change.
 type Index struct {
 	mu    sync.Mutex
 	known map[string]indexed
 }
 
 type indexed struct {
-	User
+	user           User
 	size, modified int64
 }
 
-// Users returns, by the real path of each setup file, the transcripts on disk
-// that name it. It looks under the folders, and beside the further files.
+// Users returns, by the real path of each setup file, the transcripts and the shout.toml
+// files on disk that name it. It looks under the folders, and beside the further files.
 func (x *Index) Users(ctx context.Context, folders, beside []string) map[string][]User {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	now, users := map[string]indexed{}, map[string][]User{}
-	visit := func(path string, _ error) {
-		if _, seen := now[path]; seen || !plan.FormatOf(path).Directives {
+	now := map[string]indexed{}
+	users := map[string][]User{}
+	visit := func(path string) {
+		if _, seen := now[path]; seen {
 			return
 		}
-		info, err := os.Stat(path)
-		if err != nil {
+		entry, ok := x.entry(path)
+		if !ok {
 			return
-		}
-		entry := x.known[path]
-		if entry.size != info.Size() || entry.modified != info.ModTime().UnixNano() {
-			entry = indexed{User{Path: path, Uses: ReadUses(path, &source.Files{})}, info.Size(), info.ModTime().UnixNano()}
-			if len(entry.Setups) > 0 {
-				entry.Real = source.Real(path)
-			}
 		}
 		now[path] = entry
-		for _, setup := range entry.Setups {
-			users[setup] = append(users[setup], entry.User)
+		for _, setup := range entry.user.Setups {
+			users[setup] = append(users[setup], entry.user)
 		}
 	}
 	for _, dir := range folders {
 		walk(ctx, dir, visit)
+		visit(config.Find(dir))
 	}
-	var strays []Target
+	var outside []Target
 	for _, path := range beside {
 		if _, seen := now[path]; !seen {
-			strays = append(strays, Target{Path: path})
+			outside = append(outside, Target{Path: path})
+			visit(config.Find(filepath.Dir(path)))
 		}
 	}
-	for _, t := range WithNeighbours(strays) {
-		visit(t.Path, nil)
+	for _, t := range withNeighbours(outside) {
+		visit(t.Path)
 	}
 	x.known = now
 	return users
+}
+
+// entry returns what a file says now. ok is false for one that cannot name a setup file.
+func (x *Index) entry(path string) (entry indexed, ok bool) {
+	isProject := filepath.Base(path) == config.FileName
+	if !isProject && !plan.FormatOf(path).Directives {
+		return indexed{}, false
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return indexed{}, false
+	}
+	entry = indexed{User{Path: path, IsProject: isProject}, info.Size(), info.ModTime().UnixNano()}
+	if known := x.known[path]; known.size == entry.size && known.modified == entry.modified {
+		return known, true
+	}
+	if isProject {
+		settings, _ := config.Load(filepath.Dir(path)) // one at fault names nothing
+		entry.user.Uses = usesOfProject(settings)
+	} else {
+		entry.user.Uses = ReadUses(path, &source.Files{})
+	}
+	if len(entry.user.Setups) > 0 {
+		entry.user.Real = source.Real(path)
+	}
+	return entry, true
 }

@@ -5,8 +5,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"shout/project/config"
 	"shout/project/source"
@@ -16,8 +14,6 @@ import (
 type Project struct {
 	Settings *config.Settings
 	Tests    []Target
-
-	settingsErr error
 }
 
 // ProjectDir returns where an editor with some workspace folders starts the run of a file.
@@ -27,59 +23,64 @@ func ProjectDir(path string, folders []string) string {
 	}
 	innermost := ""
 	for _, dir := range folders {
-		if strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/") && len(dir) > len(innermost) {
+		if config.Within(dir, filepath.Dir(path)) && len(dir) > len(innermost) {
 			innermost = dir
 		}
 	}
 	return cmp.Or(innermost, filepath.Dir(path))
 }
 
-// Projects finds the tests under some roots. Each goes with the shout.toml nearest
-// to it, so that it gets the same verdict in a run of all as in a run of its own.
+// Projects finds the tests that the command line would find from each root. It groups them
+// by ProjectDir, so that each gets the same verdict in a run of all as in a run of its own.
 func Projects(ctx context.Context, roots, folders []string, files *source.Files) ([]*Project, error) {
-	var (
-		all     []*Project
-		targets []Target
-	)
-	byDir, seen := map[string]*Project{}, map[string]bool{}
-	projectOf := func(path string) *Project {
-		if byDir[filepath.Dir(path)] == nil {
-			dir := ProjectDir(path, folders)
-			i := slices.IndexFunc(all, func(p *Project) bool { return p.Settings.Dir == dir })
-			if i < 0 {
-				settings, err := config.Load(dir)
-				i, all = len(all), append(all, &Project{Settings: settings, settingsErr: err})
-			}
-			byDir[filepath.Dir(path)] = all[i]
-		}
-		return byDir[filepath.Dir(path)]
+	found, err := findFromEach(ctx, roots, files)
+	if err != nil {
+		return nil, err
 	}
-	// A shout.toml further down may include more files, so its directory is searched in turn.
-	for searched := map[string]bool{}; len(roots) > 0; roots = roots[1:] {
-		if searched[roots[0]] {
-			continue
+	var all []*Project
+	byDir := map[string]*Project{}
+	projectDirs := map[string]string{}
+	tests, _ := found.Tests(files, false)
+	for _, t := range tests {
+		dir, known := projectDirs[filepath.Dir(t.Path)]
+		if !known {
+			dir = ProjectDir(t.Path, folders)
+			projectDirs[filepath.Dir(t.Path)] = dir
 		}
-		searched[roots[0]] = true
-		within := roots[0]
-		if info, err := os.Stat(within); err == nil && info.IsDir() {
-			within = filepath.Join(within, config.FileName)
+		if byDir[dir] == nil {
+			settings, _ := config.Load(dir) // the search has put any error on the target
+			byDir[dir] = &Project{Settings: settings}
+			all = append(all, byDir[dir])
 		}
-		found, err := Find(ctx, roots[:1], projectOf(within).Settings)
+		project := byDir[dir]
+		t.Name = source.Name(dir, t.Path)
+		t.Settings = project.Settings
+		project.Tests = append(project.Tests, t)
+	}
+	return all, nil
+}
+
+// findFromEach joins searches that each start at their own root, which is a directory or a file.
+func findFromEach(ctx context.Context, roots []string, files *source.Files) (*Found, error) {
+	all := &Found{}
+	seen := map[string]bool{}
+	for _, root := range roots {
+		start := filepath.Dir(root)
+		if info, err := os.Stat(root); err == nil && info.IsDir() {
+			start = root
+		}
+		found, err := Find(ctx, []string{root}, config.NewTree(start, nil), files)
 		if err != nil {
 			return nil, err
 		}
-		roots = append(roots, found.Projects...)
+		all.excluded = append(all.excluded, found.excluded...)
+		all.projects = append(all.projects, found.projects...)
 		for _, t := range found.Files {
 			if !seen[t.Path] {
-				seen[t.Path], targets = true, append(targets, t)
+				seen[t.Path] = true
+				all.Files = append(all.Files, t)
 			}
 		}
 	}
-	for _, t := range Tests(targets, targets, files) {
-		p := projectOf(t.Path)
-		t.Name, t.Err = source.Name(p.Settings.Dir, t.Path), cmp.Or(t.Err, p.settingsErr)
-		t.Settings = p.Settings
-		p.Tests = append(p.Tests, t)
-	}
-	return slices.DeleteFunc(all, func(p *Project) bool { return len(p.Tests) == 0 }), nil
+	return all, nil
 }

@@ -22,7 +22,8 @@ func Filter(targets []Target, text string) ([]Target, error) {
 	var words []string
 	for _, t := range targets {
 		stem := strings.TrimSuffix(t.Name, filepath.Ext(t.Name))
-		words = append(append(words, strings.Split(stem, "/")...), stem, t.Name)
+		words = append(words, strings.Split(stem, "/")...)
+		words = append(words, stem, t.Name)
 	}
 	return nil, fmt.Errorf("nothing to run: no file's path contains %q%s", text, suggest.Hint(text, words))
 }
@@ -30,13 +31,14 @@ func Filter(targets []Target, text string) ([]Target, error) {
 // WithSection returns the targets that have a section whose heading path contains
 // text, and those that cannot be read. It is an error if none has.
 func WithSection(targets []Target, text string, files *source.Files) ([]Target, error) {
-	names, found := map[string]bool{}, false
+	names := map[string]bool{}
+	found := false
 	kept := slices.DeleteFunc(slices.Clone(targets), func(t Target) bool {
 		if !t.Format.Directives {
 			return t.Err == nil
 		}
 		body, err := files.Read(t.Path)
-		for _, section := range t.Format.Parse(body.Body, filepath.Dir(t.Path)).Sections() {
+		for _, section := range t.Format.Parse(body.Body, t.Settings.Dir).Sections() {
 			if section.Commands == 0 {
 				continue
 			}
@@ -72,11 +74,12 @@ func ParseShard(text string) (Shard, error) {
 	return nearest, nil
 }
 
-// Of returns the shard's targets. A file's part depends only on its name, so adding others never moves it.
+// Of returns the shard's targets. A file's part depends only on its path from the
+// working directory, so it is the same in every checkout, and adding other files never moves it.
 func (s Shard) Of(targets []Target) []Target {
 	return slices.DeleteFunc(slices.Clone(targets), func(t Target) bool {
 		hash := fnv.New64a()
-		_, _ = hash.Write([]byte(t.Name))
+		_, _ = hash.Write([]byte(source.Relative(t.Settings.Dir, t.Path)))
 		// FNV's low bits follow the low bits of its input; the multiplication mixes in the rest.
 		const golden = 0x9e3779b97f4a7c15
 		return int((hash.Sum64()*golden)>>33)%s.Count != s.Index-1

@@ -7,12 +7,13 @@ import (
 	"strings"
 
 	"shout/parser"
+	"shout/project/config"
 	"shout/project/dialect"
 	"shout/project/plan"
 	"shout/project/source"
 )
 
-// Uses is what one transcript says about setup files.
+// Uses is what one transcript, or a shout.toml, says about setup files.
 type Uses struct {
 	// Setups are the real paths of the files that it names.
 	Setups []string
@@ -20,10 +21,12 @@ type Uses struct {
 	Shell *dialect.Command
 }
 
-// User is a transcript that names setup files.
+// User is a file that names setup files.
 type User struct {
 	// Real is Path without symlinks.
 	Path, Real string
+	// IsProject is set for a shout.toml.
+	IsProject bool
 	Uses
 }
 
@@ -33,7 +36,7 @@ func UsesOf(path string, file *parser.File) Uses {
 	for _, d := range plan.Directives(path, file, -1) {
 		switch d.Name {
 		case "setup":
-			uses.Setups = append(uses.Setups, source.Real(d.SetupPath()))
+			uses.Setups = append(uses.Setups, source.Real(d.Target()))
 		case "shell":
 			if command, err := dialect.ParseCommand(d.Value, filepath.Dir(path)); err == nil {
 				uses.Shell = &command
@@ -43,37 +46,77 @@ func UsesOf(path string, file *parser.File) Uses {
 	return uses
 }
 
-// ReadUses is UsesOf for a file. One that cannot be read uses nothing.
-func ReadUses(path string, files *source.Files) Uses {
-	text, _ := files.Read(path)
-	if !strings.Contains(text.Body, "@setup") {
-		return Uses{}
-	}
-	// Directives end at the first command.
-	header, body, _ := strings.Cut("\n"+text.Body, "\n$ ")
-	// One that comes too late is an error, and no reason to run its setup file as a test.
-	for _, after := range strings.Split(body, "\n@setup")[1:] {
-		line, _, _ := strings.Cut(after, "\n")
-		header = "@setup" + line + "\n" + header
-	}
-	return UsesOf(path, parser.Parse(header, parser.Options{}))
+// ProjectUses returns what some settings say about setup files, and whether they name the file at path.
+func ProjectUses(path string, settings *config.Settings) (Uses, bool) {
+	uses := usesOfProject(settings)
+	return uses, len(uses.Setups) > 0 && slices.Contains(uses.Setups, source.Real(path))
 }
 
-// Setups returns, by real path, the files that another of the targets names in
-// @setup, and what the first such target says.
-func Setups(targets []Target, files *source.Files) map[string]Uses {
-	if len(targets) < 2 {
-		return nil
+func usesOfProject(settings *config.Settings) Uses {
+	var uses Uses
+	for _, path := range settings.Setup {
+		uses.Setups = append(uses.Setups, source.Real(path))
 	}
-	var order []string
-	uses, named := map[string]Uses{}, map[string]Uses{}
-	for _, t := range targets {
-		if !t.Format.Directives {
+	return uses
+}
+
+// ReadUses is UsesOf for a file. One that cannot be read uses nothing.
+func ReadUses(path string, files *source.Files) Uses {
+	const directive = "@setup"
+	format := plan.FormatOf(path)
+	if !format.Directives {
+		return Uses{}
+	}
+	text, _ := files.Read(path)
+	if !strings.Contains(text.Body, directive) {
+		return Uses{}
+	}
+	file := format.Parse(text.Body, filepath.Dir(path))
+	uses := UsesOf(path, file)
+	// One that comes too late is a mistake, and no reason to run its setup file as a test.
+	for _, problem := range file.Problems() {
+		if problem.Code != "late-directive" {
 			continue
 		}
+		if value, ok := strings.CutPrefix(file.ContentAt(problem.Range.Start.Line).Text, directive); ok {
+			uses.Setups = append(uses.Setups, source.Real(config.Resolve(filepath.Dir(path), strings.TrimSpace(value))))
+		}
+	}
+	return uses
+}
+
+// Setups returns, by real path, the files that are named as setup files, and what the first user
+// of each says. It heeds the files found or excluded, and every shout.toml that the search came to.
+// With neighbours, it also heeds the other transcripts in those files' directories.
+func (f *Found) Setups(files *source.Files, neighbours bool) map[string]Uses {
+	users := slices.Concat(f.Files, f.excluded)
+	if neighbours {
+		users = withNeighbours(users)
+	}
+	named := namedByTranscripts(users, files)
+	for _, settings := range f.projects {
+		uses := usesOfProject(settings)
+		for _, path := range uses.Setups {
+			if _, ok := named[path]; !ok {
+				named[path] = uses
+			}
+		}
+	}
+	return named
+}
+
+func namedByTranscripts(targets []Target, files *source.Files) map[string]Uses {
+	named := map[string]Uses{}
+	if len(targets) < 2 {
+		return named
+	}
+	var order []string
+	uses := map[string]Uses{}
+	for _, t := range targets {
 		if u := ReadUses(t.Path, files); len(u.Setups) > 0 {
 			path := source.Real(t.Path)
-			uses[path], order = u, append(order, path)
+			uses[path] = u
+			order = append(order, path)
 		}
 	}
 	for _, path := range slices.Backward(order) {
@@ -106,21 +149,26 @@ func Setups(targets []Target, files *source.Files) map[string]Uses {
 	return named
 }
 
-// Tests returns the targets that none of among names as a setup file.
-func Tests(targets, among []Target, files *source.Files) []Target {
-	setups := Setups(among, files)
-	if len(setups) == 0 {
-		return targets
+// Tests parts the files found into tests and setup files. neighbours is as for Setups.
+func (f *Found) Tests(files *source.Files, neighbours bool) (tests, setupFiles []Target) {
+	named := f.Setups(files, neighbours)
+	if len(named) == 0 {
+		return f.Files, nil
 	}
-	return slices.DeleteFunc(slices.Clone(targets), func(t Target) bool {
-		_, isSetup := setups[source.Real(t.Path)]
-		return isSetup
-	})
+	for _, t := range f.Files {
+		if _, isSetup := named[source.Real(t.Path)]; isSetup {
+			setupFiles = append(setupFiles, t)
+		} else {
+			tests = append(tests, t)
+		}
+	}
+	return tests, setupFiles
 }
 
-// WithNeighbours returns the targets and the other transcripts in their directories.
-func WithNeighbours(targets []Target) []Target {
-	all, seen := slices.Clone(targets), map[string]bool{}
+// withNeighbours returns the targets and the other transcripts in their directories.
+func withNeighbours(targets []Target) []Target {
+	all := slices.Clone(targets)
+	seen := map[string]bool{}
 	for _, t := range targets {
 		seen[t.Path] = true
 	}
@@ -132,8 +180,9 @@ func WithNeighbours(targets []Target) []Target {
 		seen[dir] = true
 		entries, _ := os.ReadDir(dir) // without them, only less is known
 		for _, entry := range entries {
-			if path := filepath.Join(dir, entry.Name()); !seen[path] && plan.FormatOf(path).Directives {
-				all = append(all, Target{Path: path, Format: plan.FormatOf(path), Line: -1})
+			path := filepath.Join(dir, entry.Name())
+			if !seen[path] && plan.FormatOf(path).Directives {
+				all = append(all, Target{Path: path})
 			}
 		}
 	}

@@ -58,7 +58,7 @@ func (f *Files) Shared(path string, options parser.Options) (*parser.File, error
 	if text, open := f.buffer(path); open {
 		now.buffer = text
 	} else if info, err := os.Stat(path); err == nil {
-		now.size, now.modified = info.Size(), info.ModTime().UnixNano()
+		now = version{size: info.Size(), modified: info.ModTime().UnixNano()}
 	} else {
 		return nil, Cause(err)
 	}

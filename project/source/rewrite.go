@@ -13,20 +13,32 @@ import (
 	"shout/parser"
 )
 
-// Rewrite applies edits to the file that old was read from, all or nothing.
-// It keeps the file's mode, its owner, a UTF-8 byte-order mark and any symlink to it.
+// ErrChanged is the error for a file that is no longer as it was read.
+var ErrChanged = errors.New("it changed on disk during the run")
+
+// Rewrite applies edits to the file that old was read from, as Replace does.
 func Rewrite(path string, old Text, edits []parser.Edit) error {
-	text := parser.ApplyEdits(old.Body, edits)
-	if strings.HasPrefix(old.raw, BOM) {
-		text = BOM + text
-	}
-	if len(text) > MaxSize {
-		return fmt.Errorf("it would be larger than the limit of %d MiB", MaxSize>>20)
-	}
-	return Cause(replace(Real(path), old.raw, text))
+	_, err := Replace(path, old, parser.ApplyEdits(old.Body, edits))
+	return err
 }
 
-func replace(path, old, text string) error {
+// Replace writes a new body to the file that old was read from, all or nothing, and returns its text.
+// It keeps the file's mode, its owner, a UTF-8 byte-order mark and any symlink to it.
+func Replace(path string, old Text, body string) (Text, error) {
+	text := Text{Body: body, raw: body}
+	if strings.HasPrefix(old.raw, BOM) {
+		text.raw = BOM + body
+	}
+	if len(text.raw) > MaxSize {
+		return old, fmt.Errorf("it would be larger than the limit of %d MiB", MaxSize>>20)
+	}
+	if err := writeAtomically(Real(path), old.raw, text.raw); err != nil {
+		return old, Cause(err)
+	}
+	return text, nil
+}
+
+func writeAtomically(path, old, text string) error {
 	// A rename would replace a file that its owner has made read-only.
 	const writable = 2
 	if err := syscall.Access(path, writable); err != nil {
@@ -51,8 +63,10 @@ func replace(path, old, text string) error {
 	if err := pending.Sync(); err != nil {
 		return err
 	}
-	if now, err := readRaw(path); err != nil || now != old && now != text { // the same, by way of a link
-		return errors.New("it changed on disk during the run")
+	// The new text may be there already, if the run also reached this file through a link.
+	now, err := readRaw(path)
+	if err != nil || now != old && now != text {
+		return ErrChanged
 	}
 	return pending.CloseAtomicallyReplace()
 }

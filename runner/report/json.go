@@ -16,7 +16,7 @@ const maxJSONOutput = 64 << 10
 
 // jsonLines is one event a line, as things happen. docs/reports.md is its contract.
 type jsonLines struct {
-	Output
+	dir     string
 	encoder *json.Encoder
 }
 
@@ -36,6 +36,10 @@ type jsonEvent struct {
 	ExpectedStatus string        `json:"expected_status,omitempty"`
 	Message        string        `json:"message,omitempty"`
 	Detail         string        `json:"detail,omitempty"`
+	Runs           int           `json:"runs,omitempty"`
+	Failures       int           `json:"failures,omitempty"`
+	Case           string        `json:"case,omitempty"`
+	Notes          []string      `json:"notes,omitempty"`
 	Problems       []jsonProblem `json:"problems,omitempty"`
 	Output         string        `json:"output,omitempty"`
 	OutputCut      int           `json:"output_cut,omitempty"`
@@ -64,9 +68,9 @@ type jsonProblem struct {
 }
 
 func newJSON(out Output) Reporter {
-	encoder := json.NewEncoder(out)
+	encoder := json.NewEncoder(out.Writer)
 	encoder.SetEscapeHTML(false)
-	return &jsonLines{out, encoder}
+	return &jsonLines{out.Dir, encoder}
 }
 
 func milliseconds(d time.Duration) *float64 { return new(float64(d.Microseconds()) / 1000) }
@@ -74,6 +78,8 @@ func milliseconds(d time.Duration) *float64 { return new(float64(d.Microseconds(
 func (j *jsonLines) Event(e event.Event) {
 	var out jsonEvent
 	switch e := e.(type) {
+	case *event.HookStart:
+		out = jsonEvent{Event: e.Name + "_start", File: source.Name(j.dir, e.Path), Command: &e.Code}
 	case *event.FileStart:
 		out = j.about("file_start", e.File, "", nil)
 	case *event.CommandStart:
@@ -86,10 +92,13 @@ func (j *jsonLines) Event(e event.Event) {
 		out.setOutput(e.Output)
 	case *event.Background:
 		out = j.about("background", e.File, e.Row, nil)
+		out.Case = e.Case
 		out.setOutput(e.Output)
 	case *event.FileEnd:
 		out = j.about("file_end", e.File, "", nil)
-		out.Rewritten, out.Kept, out.Milliseconds = e.Rewritten, e.Kept, milliseconds(e.Duration)
+		out.Rewritten = e.Rewritten
+		out.Kept = e.Kept
+		out.Milliseconds = milliseconds(e.Duration)
 	case *event.Summary:
 		n := e.Counts
 		out = jsonEvent{Event: "summary", Milliseconds: milliseconds(e.Duration), jsonCounts: &jsonCounts{
@@ -107,9 +116,11 @@ func (j *jsonLines) about(name string, file *event.File, row string, step *plan.
 		out.File = file.Name
 	}
 	if step != nil {
-		out.Line, out.Section, out.Command = step.Line+1, step.Section, &step.Code
-		if step.Via >= 0 {
-			out.SetupFile = source.Name(j.Dir, step.Path)
+		out.Line = step.Line + 1
+		out.Section = step.Section
+		out.Command = &step.Code
+		if file != nil && step.Path != file.Path {
+			out.SetupFile = source.Name(j.dir, step.Path)
 		}
 	}
 	return out
@@ -117,14 +128,24 @@ func (j *jsonLines) about(name string, file *event.File, row string, step *plan.
 
 func (j *jsonLines) result(r *event.Result) jsonEvent {
 	out := j.about("result", r.File, r.Row, r.Step)
-	out.Verdict, out.WholeFile, out.Milliseconds = strings.ReplaceAll(r.Verdict.String(), " ", "_"), r.WholeFile, milliseconds(r.Duration)
+	out.Verdict = strings.ReplaceAll(r.Verdict.String(), " ", "_")
+	out.WholeFile = r.WholeFile
+	out.Milliseconds = milliseconds(r.Duration)
+	out.Notes = r.Notes
+	if r.Runs > 1 {
+		out.Runs = r.Runs
+		out.Failures = r.Failures
+		out.Case = r.Case
+	}
 	if c := r.Comparison; c != nil {
-		if out.Status = &c.Status; c.Case.Status != parser.AnyStatus {
+		out.Status = &c.Status
+		if c.Case.Status != parser.AnyStatus {
 			out.ExpectedStatus = c.Case.Status.String()
 		}
 	}
 	if r.Verdict != event.Passed {
-		out.Message, out.Detail = Headline(r), Text("", Detail(r))
+		out.Message = Headline(r)
+		out.Detail = Text("", explanation(r))
 		out.setOutput(r.Output)
 	}
 	for _, p := range r.Problems {

@@ -2,17 +2,24 @@ package report
 
 import (
 	"encoding/xml"
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"shout/project/source"
 	"shout/runner/event"
 )
 
+// maxNameWidth is the most bytes of a command that the name of a test shows.
+const maxNameWidth = 120
+
 // junit is JUnit XML: a suite for each file and a case for each command.
 type junit struct {
-	Output
-	root junitRoot
+	out    Output
+	root   junitRoot
+	suites map[*event.File]*junitSuite
 }
 
 type junitCounts struct {
@@ -31,6 +38,9 @@ type junitRoot struct {
 }
 
 type junitSuite struct {
+	index int
+	class string
+
 	Name string `xml:"name,attr"`
 	junitCounts
 	Cases []junitCase `xml:"testcase"`
@@ -47,6 +57,7 @@ type junitCase struct {
 	Failure *junitMessage `xml:"failure"`
 	Error   *junitMessage `xml:"error"`
 	Skipped *junitMessage `xml:"skipped"`
+	Out     string        `xml:"system-out,omitempty"`
 }
 
 type junitMessage struct {
@@ -54,38 +65,42 @@ type junitMessage struct {
 	Text    string `xml:",chardata"`
 }
 
-func newJUnit(out Output) Reporter { return &junit{Output: out} }
+func newJUnit(out Output) Reporter { return &junit{out: out, suites: map[*event.File]*junitSuite{}} }
 
 func seconds(d time.Duration) string { return strconv.FormatFloat(d.Seconds(), 'f', 3, 64) }
 
 func (j *junit) Event(e event.Event) {
-	// Files start in order, so a file's index is its suite's.
 	switch e := e.(type) {
-	case *event.FileStart:
-		j.root.Suites = append(j.root.Suites, &junitSuite{Name: Visible(e.File.Name)})
 	case *event.Result:
 		j.result(e)
 	case *event.Warning:
-		if text := "warning: " + j.warning(e) + "\n" + Text("", Tail(e.Output)); e.File != nil {
-			j.root.Suites[e.File.Index].Err += text
+		text := "warning: " + j.out.warning(e) + "\n" + Text("", Tail(e.Output))
+		if e.File != nil {
+			j.suite(e.File).Err += text
 		} else {
 			j.comment(text)
 		}
 	case *event.Background:
-		j.root.Suites[e.File.Index].Out += "background output:\n" + Text("", Tail(e.Output))
+		j.suite(e.File).Out += backgroundTitle(e) + "\n" + Text("", Tail(e.Output))
 	case *event.FileEnd:
-		suite := j.root.Suites[e.File.Index]
+		suite := j.suite(e.File)
 		suite.Time = seconds(e.Duration)
 		for _, note := range fileNotes(e) {
 			suite.Out += note + "\n"
 		}
 	case *event.Summary:
-		j.root.Time = seconds(e.Duration)
-		j.comment(unstarted(e))
-		// Marshal fails only on a "--" in a comment, which comment prevents.
-		text, _ := xml.MarshalIndent(j.root, "", "  ")
-		j.print(xml.Header + string(text) + "\n")
+		j.write(e)
 	}
+}
+
+func (j *junit) suite(file *event.File) *junitSuite {
+	if j.suites[file] == nil {
+		// Jenkins reads all before the last dot as a package, which would make every class "shout".
+		class := strings.ReplaceAll(Visible(source.Relative(j.out.Dir, file.Path)), ".", "_")
+		j.suites[file] = &junitSuite{index: file.Index, class: class, Name: Visible(file.Name)}
+		j.root.Suites = append(j.root.Suites, j.suites[file])
+	}
+	return j.suites[file]
 }
 
 func (j *junit) comment(text string) {
@@ -94,28 +109,77 @@ func (j *junit) comment(text string) {
 	}
 }
 
+// junitName has no line number in it, because Jenkins and GitLab follow a test from build to build by its name.
+func junitName(r *event.Result) string {
+	name := "the whole file"
+	if !r.WholeFile {
+		name = "$ " + FirstLine(r.Step.Code, maxNameWidth)
+		if r.Step.Section != "" {
+			name = clip(Visible(r.Step.Section), maxWidth) + ": " + name
+		}
+	}
+	return name + qualifier(r.File, nil, r.Row)
+}
+
 func (j *junit) result(r *event.Result) {
-	suite := j.root.Suites[r.File.Index]
-	c := junitCase{Name: j.name(r), Class: suite.Name, File: suite.Name, Time: seconds(r.Duration)}
+	suite := j.suite(r.File)
+	c := junitCase{Name: junitName(r), Class: suite.class, File: suite.Name, Time: seconds(r.Duration)}
 	if !r.WholeFile {
 		c.Line = r.Step.Line + 1
 	}
-	var add junitCounts
 	switch r.Verdict {
 	case event.Failed:
-		c.Failure, add.Failures = &junitMessage{Headline(r), Text("", Detail(r))}, 1
+		// The name says nothing of where the command is.
+		c.Failure = &junitMessage{Headline(r), j.out.title(r) + "\n" + Text("", append(command(r.Step), explanation(r)...))}
 	case event.NotRun:
-		c.Error, add.Errors = &junitMessage{Message: "not run: " + Headline(r)}, 1
+		c.Error = &junitMessage{Message: "not run: " + Headline(r)}
 	case event.Skipped:
-		c.Skipped, add.Skipped = &junitMessage{Message: Headline(r)}, 1
+		c.Skipped = &junitMessage{Message: Headline(r)}
 	default:
+		c.Out = Text("", updateNotes(r))
 	}
 	suite.Cases = append(suite.Cases, c)
-	for _, counts := range []*junitCounts{&suite.junitCounts, &j.root.junitCounts} {
-		counts.Tests++
-		counts.Failures += add.Failures
-		counts.Errors += add.Errors
-		counts.Skipped += add.Skipped
+	suite.count(r.Verdict)
+	j.root.count(r.Verdict)
+}
+
+func (c *junitCounts) count(verdict event.Verdict) {
+	c.Tests++
+	switch verdict {
+	case event.Failed:
+		c.Failures++
+	case event.NotRun:
+		c.Errors++
+	case event.Skipped:
+		c.Skipped++
+	default:
+	}
+}
+
+func (j *junit) write(summary *event.Summary) {
+	slices.SortStableFunc(j.root.Suites, func(a, b *junitSuite) int { return a.index - b.index })
+	j.numberRepeats()
+	j.root.Time = seconds(summary.Duration)
+	j.comment(unstarted(summary))
+	// Marshal fails only on a "--" in a comment, which comment prevents.
+	text, _ := xml.MarshalIndent(j.root, "", "  ")
+	j.out.print(xml.Header + string(text) + "\n")
+}
+
+// numberRepeats tells apart the cases of one name, of which GitLab would show only one.
+func (j *junit) numberRepeats() {
+	type key struct{ class, name string }
+	uses := map[key]int{}
+	for _, suite := range j.root.Suites {
+		for i := range suite.Cases {
+			c := &suite.Cases[i]
+			// A numbered name may itself be that of another command.
+			for uses[key{c.Class, c.Name}] > 0 {
+				uses[key{c.Class, c.Name}]++
+				c.Name += fmt.Sprintf(" (%d)", uses[key{c.Class, c.Name}])
+			}
+			uses[key{c.Class, c.Name}] = 1
+		}
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/fatih/color"
 	"golang.org/x/text/width"
 
-	"shout/project/source"
+	"shout/project/plan"
 	"shout/runner/event"
 )
 
@@ -33,10 +33,14 @@ type live struct {
 	shown   bool     // there is a progress line to erase
 	done    int
 	running map[*event.File]running
+	// hook is the "before" or "after" command that is running, if any.
+	hook      *event.HookStart
+	hookStart time.Time
 }
 
+// running is what a file is doing. Before its first command, step is nil.
 type running struct {
-	*event.CommandStart
+	step  *plan.Step
 	since time.Time
 }
 
@@ -61,8 +65,14 @@ func (l *live) track(e event.Event) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	switch e := e.(type) {
+	case *event.HookStart:
+		l.hook = e
+		l.hookStart = time.Now()
+	case *event.FileStart:
+		l.hook = nil
+		l.running[e.File] = running{nil, time.Now()}
 	case *event.CommandStart:
-		l.running[e.File] = running{e, time.Now()}
+		l.running[e.File] = running{e.Step, time.Now()}
 	case *event.FileEnd:
 		delete(l.running, e.File)
 		l.done++
@@ -72,18 +82,16 @@ func (l *live) track(e event.Event) {
 func (l *live) tick() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.stopped || l.out.Quiet {
+	if l.stopped || l.out.Log != nil {
 		return
 	}
 	text := l.takeMarks()
 	if l.out.Width != nil && time.Since(l.start) > patience {
 		// Below the marks, then back up to where the next one goes.
-		text += fmt.Sprintf("\r\n%s\x1b[A\x1b[%dG", l.out.paint(fit(l.progress(), l.out.Width()-1), color.Faint), l.column+1)
+		text += fmt.Sprintf("\r\n%s\x1b[A\x1b[%dG", l.out.Paint(Fit(l.progress(), l.out.Width()-1), color.Faint), l.column+1)
 		l.shown = true
 	}
-	if text != "" {
-		l.out.print(text)
-	}
+	l.out.print(text)
 	l.timer.Reset(refresh)
 }
 
@@ -98,7 +106,8 @@ func (l *live) takeMarks() string {
 		limit = l.out.Width() - 1
 	}
 	for _, mark := range l.pending {
-		if l.column++; limit > 0 && l.column > limit {
+		l.column++
+		if limit > 0 && l.column > limit {
 			text.WriteByte('\n')
 			l.column = 1
 		}
@@ -110,23 +119,29 @@ func (l *live) takeMarks() string {
 
 // progress names the command that has been running longest.
 func (l *live) progress() string {
+	if l.hook != nil {
+		return fmt.Sprintf("%.1fs on %s $ %s", time.Since(l.hookStart).Seconds(), l.hook.Name, FirstLine(l.hook.Code, maxWidth))
+	}
 	text := fmt.Sprintf("%d/%d files", l.done, l.out.Files)
-	var oldest running
-	for _, r := range l.running {
-		if oldest.CommandStart == nil || r.since.Before(oldest.since) {
-			oldest = r
+	var oldest *event.File
+	for file, r := range l.running {
+		if oldest == nil || r.since.Before(l.running[oldest].since) {
+			oldest = file
 		}
 	}
-	if oldest.CommandStart == nil {
+	if oldest == nil {
 		return text
 	}
-	step := oldest.Step
-	return fmt.Sprintf("%s, %.1fs on %s:%d $ %s", text, time.Since(oldest.since).Seconds(),
-		Visible(source.Name(l.out.Dir, step.Path)), step.Line+1, FirstLine(step.Code, maxWidth))
+	r := l.running[oldest]
+	text += fmt.Sprintf(", %.1fs on %s", time.Since(r.since).Seconds(), l.out.position(oldest, r.step))
+	if r.step != nil {
+		text += " $ " + FirstLine(r.step.Code, maxWidth)
+	}
+	return text
 }
 
-// fit cuts text to some columns, since a line that wrapped could not be erased.
-func fit(text string, columns int) string {
+// Fit cuts text to some columns, since a line that wrapped could not be erased.
+func Fit(text string, columns int) string {
 	text = strings.ReplaceAll(text, "\t", " ")
 	for at, r := range text {
 		columns--
@@ -152,14 +167,4 @@ func (l *live) stop() bool {
 	}
 	l.out.print(text)
 	return l.column > 0
-}
-
-// Verbose returns a consumer that prints each command as it starts.
-func Verbose(out Output) func(event.Event) {
-	return func(e event.Event) {
-		if start, ok := e.(*event.CommandStart); ok {
-			r := &event.Result{File: start.File, Step: start.Step}
-			out.print(out.where(r) + ": " + strings.TrimSpace(Text("  ", command(start.Step))) + "\n")
-		}
-	}
 }

@@ -1,195 +1,171 @@
 package report
 
 import (
-	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/fatih/color"
 
+	"shout/project/plan"
 	"shout/runner/event"
 )
 
 // pretty is the report for people: a mark for each command, then the trouble, then the count.
 type pretty struct {
-	Output
-	*live
+	out     Output
+	live    *live
 	order   inOrder
 	details strings.Builder
 	notes   strings.Builder
 	marks   [event.Verdicts]string
-	// notRun holds, for each file, its commands that did not run, which share one entry.
-	notRun map[*event.File]*notRun
+	// groups holds, for each file, its latest commands that were skipped or not run, which share one entry.
+	groups map[*event.File]*group
+	// omitFailures leaves only a mark for each test that failed.
+	omitFailures bool
 }
 
-type notRun struct {
+type group struct {
 	first *event.Result
 	count int
 }
 
-func newPretty(out Output) Reporter {
-	p := &pretty{Output: out, live: newLive(out), order: newInOrder(), notRun: map[*event.File]*notRun{}}
+// takes reports whether a result would only repeat the group's entry.
+func (g *group) takes(r *event.Result) bool {
+	return r.Verdict == g.first.Verdict && r.Row == g.first.Row && r.Reason == g.first.Reason && !r.WholeFile && !g.first.WholeFile
+}
+
+func newPretty(out Output) *pretty {
+	p := &pretty{out: out, live: newLive(out), groups: map[*event.File]*group{}}
 	p.marks = [...]string{
-		event.Passed: p.paint(".", color.FgGreen), event.Updated: p.paint("u", color.FgCyan),
-		event.Failed: p.paint("F", color.FgRed), event.NotRun: p.paint("-", color.FgRed), event.Skipped: p.paint("s", color.FgYellow),
+		event.Passed:  out.Paint(".", color.FgGreen),
+		event.Updated: out.Paint("u", color.FgCyan),
+		event.Failed:  out.Paint("F", color.FgRed),
+		event.NotRun:  out.Paint("-", color.FgRed),
+		event.Skipped: out.Paint("s", color.FgYellow),
 	}
 	return p
 }
 
-func (o Output) paint(text string, attributes ...color.Attribute) string {
-	if !o.Color || text == "" {
-		return text
-	}
-	c := color.New(attributes...)
-	c.EnableColor()
-	return c.Sprint(text)
+// WithoutFailures returns the report for people, for a caller that shows each failure itself.
+func WithoutFailures(out Output) Reporter {
+	p := newPretty(out)
+	p.omitFailures = true
+	return logged(out, p)
 }
 
 func (p *pretty) Event(e event.Event) {
-	p.track(e)
+	p.live.track(e)
 	switch e := e.(type) {
 	case *event.Result:
 		p.result(e)
 	case *event.Warning:
-		p.flushNotRun(e.File)
-		p.entry(e.File, p.paint("warning:", color.FgYellow, color.Bold)+" "+p.warning(e), append(command(e.Step), Tail(e.Output)...))
+		p.endGroup(e.File)
+		p.entry(e.File, p.out.warningParagraph(e))
 	case *event.Background:
-		p.flushNotRun(e.File)
-		p.entry(e.File, "background output of "+Visible(e.File.Name)+context(&event.Result{Row: e.Row})+":", Tail(e.Output))
+		p.endGroup(e.File)
+		p.entry(e.File, p.out.paragraph(backgroundTitle(e), Tail(e.Output)))
 	case *event.FileEnd:
-		p.flushNotRun(e.File)
+		p.endGroup(e.File)
 		for _, note := range fileNotes(e) {
 			p.order.do(e.File, func() { p.notes.WriteString(note + "\n") })
 		}
 		p.order.end(e.File)
 	case *event.Summary:
-		p.summary(e)
+		p.order.flush()
+		p.notes.WriteString(p.out.summary(e))
 	}
+}
+
+func backgroundTitle(e *event.Background) string {
+	inCase := &plan.Step{Path: e.File.Path, Section: e.Case}
+	return "background output of " + Visible(e.File.Name) + qualifier(e.File, inCase, e.Row) + ":"
 }
 
 func (p *pretty) result(r *event.Result) {
 	mark := p.marks[r.Verdict]
-	p.order.do(r.File, func() { p.mark(mark) })
-	if group := p.notRun[r.File]; group != nil && r.Verdict == event.NotRun && r.Row == group.first.Row {
-		group.count++
+	p.order.do(r.File, func() { p.live.mark(mark) })
+	if g := p.groups[r.File]; g != nil && g.takes(r) {
+		g.count++
 		return
 	}
-	p.flushNotRun(r.File)
-	switch r.Verdict {
-	case event.NotRun:
-		p.notRun[r.File] = &notRun{r, 1}
-	case event.Skipped:
-		p.entry(r.File, p.paint("SKIP", color.FgYellow, color.Bold)+" "+p.where(r)+context(r)+": "+Visible(r.Reason), nil)
-	case event.Failed:
-		p.entry(r.File, p.paint("FAIL", color.FgRed, color.Bold)+" "+p.paint(p.where(r), color.Bold)+context(r), append(command(r.Step), Detail(r)...))
-	default:
+	p.endGroup(r.File)
+	switch {
+	case r.Verdict.Fails() && p.omitFailures:
+	case r.Verdict == event.NotRun || r.Verdict == event.Skipped:
+		p.groups[r.File] = &group{r, 1}
+	case r.Verdict == event.Failed:
+		p.entry(r.File, p.out.Failure(r))
+	case len(r.Notes) > 0:
+		p.entry(r.File, p.out.paragraph(p.out.Paint("UPDATED", color.FgCyan, color.Bold)+" "+p.out.title(r), append(command(r.Step), updateNotes(r)...)))
 	}
 }
 
-func (p *pretty) flushNotRun(file *event.File) {
-	group := p.notRun[file]
-	if group == nil {
+func (p *pretty) endGroup(file *event.File) {
+	g := p.groups[file]
+	if g == nil {
 		return
 	}
-	delete(p.notRun, file)
-	r := group.first
-	lines := command(r.Step)
-	if group.count > 1 {
-		lines = append(lines, Line{Style: Aside, Text: "(and " + Plural(group.count-1, "more command") + ")"})
+	delete(p.groups, file)
+	r := g.first
+	lines := command(subject(r))
+	if g.count > 1 {
+		lines = append(lines, Line{Style: Aside, Text: "(and " + Plural(g.count-1, "more command") + ")"})
 	}
-	p.entry(file, p.paint("NOT RUN", color.FgRed, color.Bold)+" "+p.where(r)+context(r), append(lines, Detail(r)...))
+	if r.Verdict == event.NotRun {
+		p.entry(file, p.out.paragraph(p.out.Paint("NOT RUN", color.FgRed, color.Bold)+" "+p.out.title(r), append(lines, explanation(r)...)))
+		return
+	}
+	title := p.out.Paint("SKIP", color.FgYellow, color.Bold) + " " + p.out.title(r)
+	if r.Reason != "" {
+		title += ": " + Visible(r.Reason)
+	}
+	p.entry(file, p.out.paragraph(title, lines))
 }
 
 // entry adds a paragraph to what follows the marks.
-func (p *pretty) entry(file *event.File, title string, lines []Line) {
-	text := "\n" + title + "\n"
-	for _, line := range lines {
-		text += strings.TrimRight("  "+p.styled(line), " ") + "\n"
-	}
-	p.order.do(file, func() { p.details.WriteString(text) })
-}
-
-func (p *pretty) styled(line Line) string {
-	switch line.Style {
-	case Aside:
-		return p.paint(line.String(), color.Faint)
-	case Prompt:
-		return p.paint(line.String(), color.Bold)
-	case Removed:
-		return p.paint("- ", color.FgRed) + p.markWords(line, color.FgRed)
-	case Added:
-		return p.paint("+ ", color.FgGreen) + p.markWords(line, color.FgGreen)
-	default:
-		return line.String()
-	}
-}
-
-// markWords paints a changed line, with the words that differ from its partner's in reverse.
-func (p *pretty) markWords(line Line, hue color.Attribute) string {
-	if !p.Color || line.Other == "" {
-		return p.paint(line.Text, hue)
-	}
-	words, others := splitWords(line.Text), splitWords(line.Other)
-	start, end := 0, 0
-	for start < min(len(words), len(others)) && words[start] == others[start] {
-		start++
-	}
-	for start+end < min(len(words), len(others)) && words[len(words)-1-end] == others[len(others)-1-end] {
-		end++
-	}
-	// Marking a whole line would say nothing.
-	related := slices.ContainsFunc(words, func(w string) bool { return w != " " && slices.Contains(others, w) })
-	changed := func(i int) bool {
-		return related && i >= start && i < len(words)-end && (len(words) != len(others) || words[i] != others[i])
-	}
-	var out strings.Builder
-	for from, to := 0, 0; from < len(words); from = to {
-		for to < len(words) && changed(to) == changed(from) {
-			to++
-		}
-		if text := strings.Join(words[from:to], ""); changed(from) {
-			out.WriteString(p.paint(text, hue, color.ReverseVideo))
-		} else {
-			out.WriteString(p.paint(text, hue))
-		}
-	}
-	return out.String()
-}
-
-// splitWords cuts text into runs of letters and digits, and single other characters.
-func splitWords(text string) []string {
-	var words []string
-	inWord := false
-	for _, r := range text {
-		isWord := unicode.IsLetter(r) || unicode.IsDigit(r)
-		if isWord && inWord {
-			words[len(words)-1] += string(r)
-		} else {
-			words = append(words, string(r))
-		}
-		inWord = isWord || r == '\\'
-	}
-	return words
-}
-
-func (p *pretty) summary(s *event.Summary) {
-	if why := unstarted(s); why != "" {
-		p.notes.WriteString(why + "\n")
-	}
-	hue := color.FgGreen
-	if s.Fails() || s.Interrupted {
-		hue = color.FgRed
-	}
-	p.notes.WriteString(p.paint(Count(s.Counts), hue) + " " + p.paint("in "+Duration(s.Duration), color.Faint) + "\n")
+func (p *pretty) entry(file *event.File, text string) {
+	p.order.do(file, func() { p.details.WriteString("\n" + text) })
 }
 
 func (p *pretty) Close() {
+	p.writeDetails()
+	p.writeNotes()
+}
+
+// writeDetails ends the marks, and writes the entries below them.
+func (p *pretty) writeDetails() {
+	p.order.flush()
 	details := p.details.String()
-	if marked := p.stop(); !marked {
+	hadMarks := p.live.stop()
+	if !hadMarks {
 		details = strings.TrimPrefix(details, "\n")
 	}
 	if details != "" && p.notes.Len() > 0 {
 		details += "\n"
 	}
-	p.print(details + p.notes.String())
+	p.out.print(details)
+}
+
+func (p *pretty) writeNotes() { p.out.print(p.notes.String()) }
+
+// Failure returns the paragraph that explains a failed result to people.
+func (o Output) Failure(r *event.Result) string {
+	title := o.Paint("FAIL", color.FgRed, color.Bold) + " " + o.Paint(o.position(r.File, r.Step), color.Bold) + qualifier(r.File, r.Step, r.Row)
+	return o.paragraph(title, append(command(r.Step), explanation(r)...))
+}
+
+func (o Output) warningParagraph(w *event.Warning) string {
+	return o.paragraph(o.Paint("warning:", color.FgYellow, color.Bold)+" "+o.warning(w), append(command(w.Step), Tail(w.Output)...))
+}
+
+// summary returns the last lines of the report for people.
+func (o Output) summary(s *event.Summary) string {
+	hue := color.FgGreen
+	if s.Fails() || s.Interrupted {
+		hue = color.FgRed
+	}
+	text := o.Paint(Count(s.Counts), hue) + " " + o.Paint("in "+Duration(s.Duration), color.Faint) + "\n"
+	if why := unstarted(s); why != "" {
+		return why + "\n" + text
+	}
+	return text
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"shout/parser"
+	"shout/project/plan"
 	"shout/project/source"
 	"shout/runner/event"
 )
@@ -22,7 +24,9 @@ type Reporter interface {
 // Output is where a report goes.
 type Output struct {
 	// Writer's owner watches for errors; reporters carry on regardless.
-	io.Writer
+	Writer io.Writer
+	// Log, if set, gets each command as it starts. The report for people then waits for the end, so that the two do not mix.
+	Log io.Writer
 	// Dir is the directory that file names are relative to.
 	Dir string
 	// Files is how many files the run has.
@@ -30,33 +34,81 @@ type Output struct {
 	// Width returns a terminal's width. It is nil for anything else.
 	Width func() int
 	Color bool
-	// Quiet holds all output to the end, so that it does not mix with a verbose log.
-	Quiet bool
 }
 
 // Formats are the kinds of report, by name.
-var Formats = map[string]func(Output) Reporter{"pretty": newPretty, "json": newJSON, "tap": newTAP, "junit": newJUnit}
-
-func (o Output) print(text string) { _, _ = io.WriteString(o, text) }
-
-// where returns "path:line" for a result, or just the path for a whole file.
-func (o Output) where(r *event.Result) string {
-	if r.Step == nil || r.Verdict == event.Skipped {
-		return Visible(r.File.Name)
-	}
-	return fmt.Sprintf("%s:%d", Visible(source.Name(o.Dir, r.Step.Path)), r.Step.Line+1)
+var Formats = map[string]func(Output) Reporter{
+	"pretty": func(out Output) Reporter { return logged(out, newPretty(out)) },
+	"json":   func(out Output) Reporter { return logged(out, newJSON(out)) },
+	"tap":    func(out Output) Reporter { return logged(out, newTAP(out)) },
+	"junit":  func(out Output) Reporter { return logged(out, newJUnit(out)) },
+	"github": func(out Output) Reporter { return logged(withoutCommands(out), newGitHub(out)) },
 }
 
-// context returns what tells a result from others of its command: its section, row or test file.
-func context(r *event.Result) string {
-	var parts []string
-	if r.Step != nil && r.Step.Via >= 0 && r.Verdict != event.Skipped {
-		parts = append(parts, "setup of "+r.File.Name)
-	} else if r.Step != nil && r.Step.Section != "" {
-		parts = append(parts, r.Step.Section)
+// logger prints each command as it starts, besides writing a report.
+type logger struct {
+	out    Output
+	report Reporter
+}
+
+func logged(out Output, report Reporter) Reporter {
+	if out.Log == nil {
+		return report
 	}
-	if r.Row != "" {
-		parts = append(parts, "@each "+r.Row)
+	out.Writer = out.Log
+	return &logger{out, report}
+}
+
+func (l *logger) Event(e event.Event) {
+	switch e := e.(type) {
+	case *event.HookStart:
+		l.log(Visible(source.Name(l.out.Dir, e.Path))+": "+e.Name, &plan.Step{Case: parser.Case{Code: e.Code}})
+	case *event.CommandStart:
+		l.log(l.out.position(e.File, e.Step), e.Step)
+	}
+	l.report.Event(e)
+}
+
+func (l *logger) log(position string, step *plan.Step) {
+	l.out.print(position + ": " + strings.TrimSpace(Text("  ", command(step))) + "\n")
+}
+
+func (l *logger) Close() { l.report.Close() }
+
+func (o Output) print(text string) {
+	if text != "" {
+		_, _ = io.WriteString(o.Writer, text)
+	}
+}
+
+// position returns "path:line" for a command, or without one the path of the file.
+func (o Output) position(file *event.File, step *plan.Step) string {
+	if step == nil {
+		return Visible(file.Name)
+	}
+	return fmt.Sprintf("%s:%d", Visible(source.Name(o.Dir, step.Path)), step.Line+1)
+}
+
+// subject returns the command that a result is about. A skipped file is about none.
+func subject(r *event.Result) *plan.Step {
+	if r.WholeFile && r.Verdict == event.Skipped {
+		return nil
+	}
+	return r.Step
+}
+
+// qualifier returns, in brackets, what tells a run of a command from others: its section, row or test file.
+func qualifier(file *event.File, step *plan.Step, row string) string {
+	var parts []string
+	switch {
+	case step == nil:
+	case step.Path != file.Path:
+		parts = append(parts, "setup of "+file.Name)
+	case step.Section != "":
+		parts = append(parts, step.Section)
+	}
+	if row != "" {
+		parts = append(parts, "@each "+row)
 	}
 	if len(parts) == 0 {
 		return ""
@@ -64,13 +116,9 @@ func context(r *event.Result) string {
 	return " (" + clip(Visible(strings.Join(parts, ", ")), maxWidth) + ")"
 }
 
-// name returns one line that identifies a test.
-func (o Output) name(r *event.Result) string {
-	name := o.where(r) + context(r)
-	if r.Step != nil && r.Verdict != event.Skipped {
-		name += " $ " + FirstLine(r.Step.Code, 120)
-	}
-	return name
+// title returns a result's position and qualifier.
+func (o Output) title(r *event.Result) string {
+	return o.position(r.File, subject(r)) + qualifier(r.File, subject(r), r.Row)
 }
 
 // warning returns a warning's first line.
@@ -78,8 +126,37 @@ func (o Output) warning(w *event.Warning) string {
 	if w.File == nil {
 		return Visible(w.Message)
 	}
-	r := &event.Result{File: w.File, Step: w.Step, Row: w.Row}
-	return o.where(r) + context(r) + ": " + Visible(w.Message)
+	return o.position(w.File, w.Step) + qualifier(w.File, w.Step, w.Row) + ": " + Visible(w.Message)
+}
+
+// Circumstances says in which of its runs a command failed, or returns "" if it ran only once.
+func Circumstances(r *event.Result) string {
+	if r.Runs < 2 || r.Failures == 0 {
+		return ""
+	}
+	text := fmt.Sprintf("failed in %d of %d runs", r.Failures, r.Runs)
+	if r.Case != "" {
+		text += fmt.Sprintf(`, first in the case "%s"`, clip(Visible(r.Case), maxWidth))
+	}
+	return text
+}
+
+// explanation is all that there is to say of a result, apart from its command.
+func explanation(r *event.Result) []Line {
+	var lines []Line
+	if text := Circumstances(r); text != "" {
+		lines = append(lines, Line{Text: text})
+	}
+	lines = append(lines, Detail(r)...)
+	return append(lines, updateNotes(r)...)
+}
+
+func updateNotes(r *event.Result) []Line {
+	var lines []Line
+	for _, text := range r.Notes {
+		lines = append(lines, Line{Text: "note: " + Visible(text)})
+	}
+	return lines
 }
 
 // Count returns the counts of a summary, such as "12 passed, 1 failed".
@@ -137,33 +214,4 @@ func Plural(n int, noun string) string {
 		noun += "s"
 	}
 	return fmt.Sprintf("%d %s", n, noun)
-}
-
-// inOrder runs each file's actions in file order, however files interleave.
-// Actions hold finished text, not results, which may be 64 MiB each.
-type inOrder struct {
-	next    int
-	waiting map[int][]func()
-	ended   map[int]bool
-}
-
-func newInOrder() inOrder { return inOrder{waiting: map[int][]func(){}, ended: map[int]bool{}} }
-
-func (o *inOrder) do(file *event.File, action func()) {
-	if file == nil || file.Index == o.next {
-		action()
-	} else {
-		o.waiting[file.Index] = append(o.waiting[file.Index], action)
-	}
-}
-
-func (o *inOrder) end(file *event.File) {
-	for o.ended[file.Index] = true; o.ended[o.next]; {
-		delete(o.ended, o.next)
-		o.next++
-		for _, action := range o.waiting[o.next] {
-			action()
-		}
-		delete(o.waiting, o.next)
-	}
 }

@@ -9,68 +9,77 @@ import (
 
 // tap is the Test Anything Protocol, version 13, with one test for each command.
 type tap struct {
-	Output
+	out   Output
 	order inOrder
 	count int
 }
 
 func newTAP(out Output) Reporter {
 	out.print("TAP version 13\n")
-	return &tap{Output: out, order: newInOrder()}
+	return &tap{out: out}
 }
 
 // tapEscape keeps a "#" in a name from starting a SKIP or TODO directive.
 var tapEscape = strings.NewReplacer(`\`, `\\`, "#", `\#`)
 
 func (t *tap) Event(e event.Event) {
-	comment := func(file *event.File, title, output string) {
-		text := "# " + title + "\n" + Text("# ", Tail(output))
-		t.order.do(file, func() { t.print(text) })
-	}
 	switch e := e.(type) {
 	case *event.Result:
 		t.result(e)
 	case *event.Warning:
-		comment(e.File, "warning: "+t.warning(e), e.Output)
+		t.comment(e.File, "warning: "+t.out.warning(e), e.Output)
 	case *event.Background:
-		comment(e.File, "background output of "+Visible(e.File.Name)+":", e.Output)
+		t.comment(e.File, backgroundTitle(e), e.Output)
 	case *event.FileEnd:
 		for _, note := range fileNotes(e) {
-			comment(e.File, note, "")
+			t.comment(e.File, note, "")
 		}
 		t.order.end(e.File)
 	case *event.Summary:
+		t.order.flush()
 		t.summary(e)
 	}
 }
 
+func (t *tap) comment(file *event.File, title, output string) {
+	text := "# " + title + "\n" + Text("# ", Tail(output))
+	t.order.do(file, func() { t.out.print(text) })
+}
+
 func (t *tap) result(r *event.Result) {
-	status, rest := "ok", tapEscape.Replace(t.name(r))
+	name := t.out.title(r)
+	if step := subject(r); step != nil {
+		name += " $ " + FirstLine(step.Code, maxNameWidth)
+	}
+	status := "ok"
+	rest := tapEscape.Replace(name)
 	switch {
 	case r.Verdict.Fails():
-		status, rest = "not ok", rest+"\n"+Text("# ", Detail(r))
+		status = "not ok"
+		rest += "\n" + Text("# ", explanation(r))
 	case r.Verdict == event.Skipped:
-		rest += " # SKIP " + Visible(r.Reason) + "\n"
+		rest += strings.TrimSuffix(" # SKIP "+Visible(r.Reason), " ") + "\n"
 	default:
-		rest += "\n"
+		rest += "\n" + Text("# ", updateNotes(r))
 	}
 	t.order.do(r.File, func() {
 		t.count++
-		t.print(fmt.Sprintf("%s %d - %s", status, t.count, rest))
+		t.out.print(fmt.Sprintf("%s %d - %s", status, t.count, rest))
 	})
 }
 
 func (t *tap) summary(s *event.Summary) {
-	switch why := unstarted(s); {
+	why := unstarted(s)
+	switch {
 	case s.Interrupted:
-		t.print("Bail out! " + why + "\n")
+		t.out.print("Bail out! " + why + "\n")
 	case t.count == 0:
-		t.print("1..0 # SKIP no test is in this part\n")
+		t.out.print("1..0 # SKIP no test is in this part\n")
 	case why != "":
-		t.print(fmt.Sprintf("# %s\n1..%d\n", why, t.count))
+		t.out.print(fmt.Sprintf("# %s\n1..%d\n", why, t.count))
 	default:
-		t.print(fmt.Sprintf("1..%d\n", t.count))
+		t.out.print(fmt.Sprintf("1..%d\n", t.count))
 	}
 }
 
-func (*tap) Close() {}
+func (t *tap) Close() { t.order.flush() }
