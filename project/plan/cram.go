@@ -8,6 +8,7 @@ import (
 
 	"shout/expect"
 	"shout/parser"
+	"shout/project/config"
 	"shout/project/dialect"
 	"shout/project/source"
 )
@@ -17,12 +18,19 @@ var cramFormat = &Format{
 	Features:   Features{Expectations: true},
 	Variables:  cramVariables,
 	extensions: []string{".t"},
-	syntax:     func(string) parser.Syntax { return parser.Cram{Indent: "  "} },
+	syntax:     cramSyntax,
 	pieces:     func(line string, _ []string) iter.Seq[parser.Piece] { return parser.CramPieces(line) },
 	read:       readCram,
 }
 
-var cramVariables = []Variable{
+func cramSyntax(projectDir string) parser.Syntax {
+	options, _ := readCramOptions(projectDir) // readCram reports the error
+	return parser.Cram{Indent: options.indent}
+}
+
+var cramVariables = slices.Concat(cramPlaces, cramConstants)
+
+var cramPlaces = []Variable{
 	{Name: "TESTDIR", Doc: "The directory of this file.", Value: func(at Location) string { return filepath.Dir(at.File) }},
 	{Name: "TESTFILE", Doc: "The name of this file.", Value: func(at Location) string { return filepath.Base(at.File) }},
 	{Name: "TESTSHELL", Doc: "The shell that runs this file.", Value: func(at Location) string { return at.Shell }},
@@ -30,6 +38,10 @@ var cramVariables = []Variable{
 	{Name: "TMPDIR", Value: func(at Location) string { return at.Temp }},
 	{Name: "TEMP", Value: func(at Location) string { return at.Temp }},
 	{Name: "TMP", Value: func(at Location) string { return at.Temp }},
+}
+
+// cramConstants are what cram's --preserve-env leaves as they are.
+var cramConstants = []Variable{
 	constant("LANG", "C"),
 	constant("LC_ALL", "C"),
 	constant("LANGUAGE", "C"),
@@ -44,17 +56,26 @@ func constant(name, value string) Variable {
 }
 
 func readCram(p *Plan, files *source.Files) []parser.Problem {
+	options, err := readCramOptions(p.Settings.Dir)
+	if err != nil {
+		return []parser.Problem{Unreadable(err)}
+	}
 	if err := p.parse(files); err != nil {
 		return []parser.Problem{Unreadable(err)}
 	}
 	if problems := Errors(p.File.Problems()); stopsCram(p.File, problems) {
 		return problems
 	}
-	p.Steps = steps(p.Path, p.File, -1, func(code string) string { return code })
-	p.newNotation = func(expect.Options) expect.Notation { return expect.Cram{Indent: "  "} }
-	p.SharedPrefix = "shout-"
-	p.Shell = cramShell(p.Settings.Shell)
+	p.Steps = p.plainSteps()
+	p.newNotation = func(expect.Options) expect.Notation { return expect.Cram{Indent: options.indent} }
+	p.SharedPrefix = "cramtests-"
+	p.Shell = cramShell(p.Settings, options)
 	p.Session = cramSession(p.File)
+	if options.preserveEnv {
+		preserving := *p.Format
+		preserving.Variables = cramPlaces
+		p.Format = &preserving
+	}
 	if p.Settings.Timeout == nil {
 		p.Timeout = 0
 	}
@@ -72,13 +93,15 @@ func stopsCram(file *parser.File, errors []parser.Problem) bool {
 }
 
 // cramShell names the shell by its full path, as cram does, since that shows in the shell's messages.
-func cramShell(chosen *dialect.Command) dialect.Command {
-	if chosen == nil {
-		return dialect.Command{Args: []string{"/bin/sh"}, Dialect: dialect.Sh}
+// shout's own choice of a shell wins, as one on cram's command line would over .cramrc.
+func cramShell(settings *config.Settings, options cramOptions) dialect.Command {
+	command := options.shell
+	if settings.Shell != nil {
+		command = *settings.Shell
 	}
-	command := *chosen
+	command.Args = slices.Concat(command.Args, options.shellArgs)
 	if program, err := command.Find(os.Getenv("PATH")); err == nil {
-		command.Args = append([]string{program}, command.Args[1:]...)
+		command.Args[0] = program
 	}
 	return command
 }
