@@ -1,12 +1,12 @@
 package shellscan
 
-// place is where the next word stands, which decides whether it can be a keyword.
-type place uint8
+// position is where the next word stands, which decides whether it can be a keyword.
+type position uint8
 
 const (
-	atCommand     place = iota // a command may start
-	afterOperator              // a command must follow, on this line or a later one
-	afterCompound              // just after "fi", "}", ")" or the like
+	atCommand     position = iota // a command may start
+	afterOperator                 // a command must follow, on this line or a later one
+	afterCompound                 // just after "fi", "}", ")" or the like
 	inArguments
 	inPattern // among the patterns of a case
 )
@@ -14,31 +14,34 @@ const (
 // commandList is the state of one list of commands.
 type commandList struct {
 	*scanner
-	place place
+	position position
 	// awaited holds the keyword that each open compound command needs next,
 	// innermost last. "body" is the "do" of a for loop, for which "{" may stand.
 	awaited []string
+	// outermost is set for the list that is in no other.
+	outermost bool
 }
 
 // list reads commands through the ")" that closes a nested list, or else
 // through the first line that leaves nothing open.
 func (s *scanner) list(nested bool) {
 	defer s.nest()()
-	l := commandList{scanner: s}
+	l := commandList{scanner: s, outermost: !nested}
+	l.endStatement(false)
 	for s.skipBlanks(); !s.done; s.skipBlanks() {
 		switch c := s.peek(0); {
 		case c == '#':
 			s.pos = len(s.line)
 		case c == '\n':
 			s.heredocBodies()
-			if !nested && len(l.awaited) == 0 && l.place != afterOperator {
+			if !nested && len(l.awaited) == 0 && l.position != afterOperator {
 				return
 			}
 			s.advance()
-			if l.place == inArguments || l.place == afterCompound {
-				l.place = atCommand
+			if l.position == inArguments || l.position == afterCompound {
+				l.position = atCommand
 			}
-		case c == ')' && l.place != inPattern:
+		case c == ')' && l.position != inPattern:
 			s.pos++
 			s.done = !nested || len(l.awaited) > 0
 			s.shape = Shape{}
@@ -52,7 +55,7 @@ func (s *scanner) list(nested bool) {
 
 func (l *commandList) token(c byte) {
 	switch {
-	case l.place == inPattern:
+	case l.position == inPattern:
 		l.pattern()
 	case !endsWord(c):
 		l.command()
@@ -60,25 +63,33 @@ func (l *commandList) token(c byte) {
 		l.expect("esac", "esac", inPattern)
 	case l.flavor != POSIX && l.take("<(", ">("):
 		l.substitution()
-		l.place = inArguments
+		l.position = inArguments
 	case l.take("<<<", "<&", "<>", ">&", ">|", ">>", "&>"):
 		l.redirect()
 	case l.take("<<"):
 		l.announceHeredoc()
-		l.place = inArguments
+		l.position = inArguments
 	case l.take("<", ">"):
 		l.redirect()
 	case l.take("("):
 		l.parenthesis()
-	case l.place <= afterOperator && l.flavor != Zsh:
+	case l.position <= afterOperator && l.flavor != Zsh:
 		l.done = true // an operator with no command before it
 	case l.take("&&", "||", "|&", "|"):
-		l.place = afterOperator
+		l.position = afterOperator
 	case l.take(";"):
-		l.place = atCommand
-	default:
-		_ = l.flavor == Zsh && l.take("&!", "&|") || l.take("&")
-		l.place, l.shape.Background = atCommand, true
+		l.endStatement(false)
+	case l.flavor == Zsh && l.take("&!", "&|"), l.take("&"):
+		l.endStatement(true)
+		l.shape.Background = true
+	}
+}
+
+// endStatement notes that a new command may start. background is set after "&".
+func (l *commandList) endStatement(background bool) {
+	l.position = atCommand
+	if l.outermost && len(l.awaited) == 0 && !background {
+		l.jobsStart = l.cursor()
 	}
 }
 
@@ -88,13 +99,13 @@ func (l *commandList) redirect() {
 		l.done = true
 	}
 	l.word()
-	l.place = inArguments
+	l.position = inArguments
 }
 
 func (l *commandList) pattern() {
 	switch {
 	case l.take(")"):
-		l.place = atCommand
+		l.position = atCommand
 	case endsWord(l.peek(0)):
 		l.pos++
 	case l.word() == "esac" && l.peek(0) != '|':
@@ -108,16 +119,16 @@ func (l *commandList) parenthesis() {
 	l.skipBlanks()
 	switch {
 	case l.take(")"):
-		l.place = afterOperator // a function's body follows
-	case l.place == inArguments:
+		l.position = afterOperator // a function's body follows
+	case l.position == inArguments:
 		l.done = l.done || l.flavor != Zsh
 		l.until(')', false)
 	case arithmetic:
 		l.until(')', false)
-		l.place = afterCompound
+		l.position = afterCompound
 	default:
 		l.list(true)
-		l.place = afterCompound
+		l.position = afterCompound
 	}
 }
 
@@ -128,18 +139,20 @@ func (l *commandList) innermost() string {
 	return l.awaited[len(l.awaited)-1]
 }
 
-func (l *commandList) open(awaited string, next place) {
-	l.awaited, l.place = append(l.awaited, awaited), next
+func (l *commandList) open(awaited string, next position) {
+	l.awaited = append(l.awaited, awaited)
+	l.position = next
 }
 
 // expect moves the innermost compound command on from awaiting one keyword to
 // awaiting another, or closes it when there is none.
-func (l *commandList) expect(from, to string, next place) {
+func (l *commandList) expect(from, to string, next position) {
 	if l.innermost() != from {
 		l.done = true
 		return
 	}
-	l.awaited, l.place = l.awaited[:len(l.awaited)-1], next
+	l.awaited = l.awaited[:len(l.awaited)-1]
+	l.position = next
 	if to != "" {
 		l.open(to, next)
 	}
@@ -148,19 +161,19 @@ func (l *commandList) expect(from, to string, next place) {
 // command reads a word and acts on it if it is a keyword where it stands.
 func (l *commandList) command() {
 	word := "{"
-	if l.flavor != Zsh || l.place == inArguments || !l.take("{") {
+	if l.flavor != Zsh || l.position == inArguments || !l.take("{") {
 		word = l.word()
 	}
-	if l.place == inArguments && (word != "}" || l.flavor != Zsh) {
+	if l.position == inArguments && (word != "}" || l.flavor != Zsh) {
 		return
 	}
 	// The short forms of zsh, and bash's "for …; { …; }", have no "then" or "do".
 	head := l.innermost()
-	if word != "do" && word != "then" && (head == "body" || l.place == afterCompound && (head == "do" || head == "then")) {
+	if word != "do" && word != "then" && (head == "body" || l.position == afterCompound && (head == "do" || head == "then")) {
 		l.expect(head, "", atCommand)
 	}
 	if !l.keyword(word) && !l.extendedKeyword(word) {
-		l.place = inArguments
+		l.position = inArguments
 	}
 }
 
@@ -191,7 +204,7 @@ func (l *commandList) keyword(word string) bool {
 	case "fi", "done", "esac", "}":
 		l.expect(word, "", afterCompound)
 	case "!":
-		l.place = atCommand
+		l.position = atCommand
 	default:
 		return false
 	}
@@ -204,7 +217,7 @@ func (l *commandList) branch(hasCondition bool) {
 	case short && hasCondition:
 		l.open("then", atCommand)
 	case short:
-		l.place = afterOperator
+		l.position = afterOperator
 	case hasCondition:
 		l.expect("fi", "then", atCommand)
 	default:
@@ -221,14 +234,15 @@ func (l *commandList) extendedKeyword(word string) bool {
 	case word == "select", zsh && word == "repeat":
 		l.loopHead()
 	case word == "function":
-		if l.skipBlanks(); l.peek(0) != '{' {
+		l.skipBlanks()
+		if l.peek(0) != '{' {
 			l.word()
 		}
-		l.place = afterOperator
+		l.position = afterOperator
 	case word == "time", word == "coproc":
-		l.place = atCommand
-	case zsh && word == "always" && l.place == afterCompound:
-		l.place = afterOperator
+		l.position = atCommand
+	case zsh && word == "always" && l.position == afterCompound:
+		l.position = afterOperator
 	case zsh && word == "foreach":
 		l.open("end", inArguments)
 	case zsh && word == "end":
@@ -249,7 +263,7 @@ func (l *commandList) loopHead() {
 	case l.take("("):
 		l.until(')', false)
 	case l.peek(0) == 'i' && l.peek(1) == 'n' && endsWord(l.peek(2)):
-		l.place = inArguments
+		l.position = inArguments
 	}
 }
 
@@ -262,5 +276,5 @@ func (l *commandList) condition() {
 			break
 		}
 	}
-	l.place = afterCompound
+	l.position = afterCompound
 }

@@ -36,10 +36,14 @@ func Read(flavor Flavor, first string, more func() (string, bool)) Shape {
 	if flavor == PowerShell {
 		return readPowerShell(first, more)
 	}
-	s := scanner{flavor: flavor, line: first, more: more, shape: Shape{Empty: true}}
+	return scan(flavor, first, more).shape
+}
+
+func scan(flavor Flavor, first string, more func() (string, bool)) *scanner {
+	s := &scanner{flavor: flavor, line: first, more: more, shape: Shape{Empty: true}}
 	s.list(false)
 	s.shape.Broken = s.done && !s.shape.Open
-	return s.shape
+	return s
 }
 
 // Inspect scans code of any number of lines and commands.

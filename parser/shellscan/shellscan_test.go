@@ -73,6 +73,25 @@ func TestBackground(t *testing.T) {
 	}
 }
 
+func TestSplitJobs(t *testing.T) {
+	for code, want := range map[string][2]string{
+		"a && b | c &":                        {"", "a && b | c &"},
+		"a || b; c & d & # e; f":              {"a || b;", " c & d & # e; f"},
+		"a & b; c &":                          {"a & b;", " c &"},
+		"{ a; b; } &":                         {"", "{ a; b; } &"},
+		"if a\nthen b; fi; (c; d) $(e; f) &":  {"if a\nthen b; fi;", "\n (c; d) $(e; f) &"},
+		"a\nb &\n\nc &\n":                     {"a\n", "\nb &\n\nc &\n"},
+		"a &\nb; c &":                         {"a &\nb;", "\n c &"},
+		"for a in b; do c; done &":            {"", "for a in b; do c; done &"},
+		"x\na <<A; b <<B &\n1\nA\n2\nB":       {"x\na <<A;\n1\nA", "\n b <<B &\n2\nB"},
+		"a <<A <<B; b |\n1\nA\n2\nB\nc ';' &": {"a <<A <<B;\n1\nA\n2\nB", " b |\nc ';' &"},
+	} {
+		if foreground, jobs := shellscan.SplitJobs(shellscan.Bash, code); foreground != want[0] || jobs != want[1] {
+			t.Errorf("%q: got %q and %q", code, foreground, jobs)
+		}
+	}
+}
+
 func TestPowerShell(t *testing.T) {
 	for code, want := range map[string]bool{
 		"function f {": true, "a |": true, "a `": true, "$x = @(1,": true, "@'\n'": true, "<# a": true, `"a`: true,

@@ -15,12 +15,31 @@ type scanner struct {
 	depth    int
 	done     bool // the lines ran out, or there was a syntax error
 	shape    Shape
+
+	// lines counts those before the present one.
+	lines int
+	// jobsStart is where the statements start that have so far all ended in "&".
+	jobsStart cursor
+	// bodies holds the heredocs that were read.
+	bodies []heredoc
+}
+
+// cursor is a byte in a line. The command's first line is 0.
+type cursor struct{ line, pos int }
+
+func (s *scanner) cursor() cursor { return cursor{s.lines, s.pos} }
+
+func (c cursor) before(other cursor) bool {
+	return c.line < other.line || c.line == other.line && c.pos < other.pos
 }
 
 type heredoc struct {
 	delimiter string
 	quoted    bool
 	stripTabs bool
+	announced cursor
+	// firstLine and lastLine bound the body, with its delimiter.
+	firstLine, lastLine int
 }
 
 // peek returns the byte ahead of the cursor by n, or a newline past the line's end.
@@ -45,8 +64,10 @@ func (s *scanner) take(tokens ...string) bool {
 func (s *scanner) nextLine() {
 	line, ok := s.more()
 	s.line, s.pos = line, 0
+	s.lines++
 	if !ok {
-		s.done, s.shape = true, Shape{Open: true}
+		s.done = true
+		s.shape = Shape{Open: true}
 	}
 }
 
@@ -75,7 +96,8 @@ func (s *scanner) skipBlanks() {
 
 // nest counts one level of recursion, until the returned function is called.
 func (s *scanner) nest() func() {
-	if s.depth++; s.depth > maxDepth {
+	s.depth++
+	if s.depth > maxDepth {
 		s.done = true
 	}
 	return func() { s.depth-- }
@@ -87,7 +109,8 @@ func endsWord(c byte) bool {
 
 // word reads one word and returns it as written, or "" if it spans lines.
 func (s *scanner) word() string {
-	line, start, braces := s.line, s.pos, 0
+	line, start := s.line, s.pos
+	braces := 0
 	for !s.done {
 		c := s.peek(0)
 		switch {
@@ -212,6 +235,7 @@ func (s *scanner) parameter(inQuotes bool) {
 
 // announceHeredoc reads the delimiter that follows "<<".
 func (s *scanner) announceHeredoc() {
+	announced := s.cursor()
 	stripTabs := s.take("-")
 	s.skipBlanks()
 	written := s.word()
@@ -220,12 +244,13 @@ func (s *scanner) announceHeredoc() {
 		s.done = true
 		return
 	}
-	s.heredocs = append(s.heredocs, heredoc{fields[0], fields[0] != written, stripTabs})
+	s.heredocs = append(s.heredocs, heredoc{delimiter: fields[0], quoted: fields[0] != written, stripTabs: stripTabs, announced: announced})
 }
 
 // heredocBodies reads the bodies announced on the line that just ended.
 func (s *scanner) heredocBodies() {
 	for _, h := range s.heredocs {
+		h.firstLine = s.lines + 1
 		for joined := false; !s.done; {
 			s.nextLine()
 			line := s.line
@@ -237,6 +262,9 @@ func (s *scanner) heredocBodies() {
 			}
 			joined = !h.quoted && Joins(line)
 		}
+		h.lastLine = s.lines
+		s.bodies = append(s.bodies, h)
 	}
-	s.heredocs, s.pos = nil, len(s.line)
+	s.heredocs = nil
+	s.pos = len(s.line)
 }

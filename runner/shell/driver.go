@@ -8,33 +8,60 @@ import (
 	"shout/project/environ"
 )
 
-// driver is how one dialect is driven.
-type driver struct {
-	guard func(code, dir string, earlier []string) string
+// driver is the loop that runs in a shell, and the code that shout gives it.
+//
+// The loop first reads a line from descriptor 9. Then it writes a report to its
+// channel, waits there for an order, runs the channel's script, and repeats.
+type driver interface {
+	guard(code, dir string, earlier []string) string
 
-	// launch returns the arguments that start the driver, and may add to env. The driver
-	// writes a report to descriptor 9, waits there for a newline, runs the file
-	// named script, and repeats. A report is a line: "saved-status status flags".
-	launch func(script string, env *environ.Env) []string
-	// wrap returns the text of that file for one command.
-	wrap func(turn) string
-	// exit is the command that ends the shell.
-	exit string
-	// movesOutput is set if wrap can point the shell at a new output pipe.
-	movesOutput bool
+	// launch returns the arguments that start the loop. It may change env.
+	launch(c *channel, env *environ.Env) []string
+	// wrap returns the script for one turn.
+	wrap(t turn) string
+	// isName reports whether a request may read or assign a variable of this name.
+	isName(name string) bool
+	// assign returns code that gives a variable a value.
+	assign(name, value string) (string, error)
+	// move returns code that points a descriptor at another file for good.
+	move(r redirection) string
+	// waitsOnStdin reports whether the loop has the pipe of orders as its standard input while it waits.
+	waitsOnStdin() bool
+	// canRedirect reports whether a turn's redirections may include a descriptor.
+	canRedirect(descriptor int) bool
 }
 
-// turn is one command and the state to restore for it.
+var drivers = map[*dialect.Dialect]driver{dialect.Sh: sh, dialect.Bash: bash, dialect.Zsh: zsh, dialect.PowerShell: powerShell{}}
+
+// turn is one round of the driver's loop.
 type turn struct {
-	code, before string
-	shape        shellscan.Shape
-	status       int
-	flags        string // as in $-
-	// oldPipe and newPipe are set when the shell must leave its pipe to a background job.
-	oldPipe, newPipe string
+	// before runs first, unseen.
+	before string
+	code   string
+	shape  shellscan.Shape
+	// state is what the code is to find.
+	state state
+	// read names the variables to report.
+	read []string
+	// mayFail keeps a failure from ending the shell.
+	mayFail bool
+	// redirections hold for the code alone.
+	redirections []redirection
 }
 
-var drivers = map[*dialect.Dialect]*driver{dialect.Sh: sh, dialect.Bash: bash, dialect.Zsh: zsh, dialect.PowerShell: powerShell}
+// state is what a command leaves for the next, and the driver's own commands would disturb.
+type state struct {
+	status       int    // $?
+	flags        string // $-
+	lastArgument string // $_
+	pipeStatus   string // bash's PIPESTATUS and zsh's pipestatus
+}
+
+// redirection points a descriptor at a named pipe.
+type redirection struct {
+	descriptor int
+	path       string
+}
 
 // Guard wraps a teardown so that it starts in dir and an unset variable stops it.
 // earlier is the file's other commands, which may define functions that it calls.
@@ -47,7 +74,8 @@ func Guard(d *dialect.Dialect, code, dir string, earlier []string) string {
 func oneLine(script string) string {
 	var words []string
 	for line := range strings.Lines(script) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			words = append(words, line)
 		}
 	}

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 // which later teardowns need, and within "$(…)" it stops only the inner command.
 // So a teardown that names an unset variable runs in a subshell, and does not
 // start at all if it names it where "set -u" would not stop it.
-func (p posix) guard(code, dir string, earlier []string) string {
+func (p *posix) guard(code, dir string, earlier []string) string {
 	builtin := `\` + p.builtin
 	r := reads{functions: map[string]*syntax.Stmt{}, walked: map[visit]bool{}, own: map[string]bool{}, language: syntax.LangBash}
 	if p.flavor == shellscan.Zsh {
@@ -148,4 +149,19 @@ func (r *reads) call(call *syntax.CallExpr, nested bool) {
 		r.walked[visit{body, nested}] = true
 		r.walk(body, nested)
 	}
+}
+
+func (powerShell) guard(code, dir string, _ []string) string {
+	// Strict mode does not look at environment variables.
+	var checks strings.Builder
+	assigned := map[string]bool{}
+	for _, match := range regexp.MustCompile(`(?i)\$\{?env:(\w+)\}?(\s*=)?`).FindAllStringSubmatch(code, -1) {
+		if name := match[1]; match[2] != "" {
+			assigned[name] = true
+		} else if !assigned[name] {
+			fmt.Fprintf(&checks, `if ($null -eq $env:%s) { throw '$env:%[1]s is not set' }; `, name)
+		}
+	}
+	const prepare = `Microsoft.PowerShell.Management\Set-Location -LiteralPath %s -ErrorAction Stop; Microsoft.PowerShell.Core\Set-StrictMode -Version 2; `
+	return fmt.Sprintf(prepare, QuotePowerShell(dir)) + checks.String() + code
 }

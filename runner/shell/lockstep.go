@@ -1,13 +1,11 @@
 package shell
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -23,31 +21,43 @@ const startupLimit = 30 * time.Second
 // lockstep is a session in which the shell gets each command only after the one
 // before it is judged. Statuses have a channel of their own, so output needs no markers.
 type lockstep struct {
-	Spec
-	*process
-	*conduit
-	control int // our end of the shell's descriptor 9
+	spec      Spec
+	driver    driver
+	process   *process
+	channel   *channel
+	streams   Streams
+	survivors survivors
 
-	output, reports buffer
-	background      background
-	forks           forkWatch
+	// jobPipe, once there is one, gets the output of each job that a final "&" starts.
+	jobPipe    *fifo
+	background Tail
+	// watched is kept from one wait to the next.
+	watched []unix.PollFd
 
+	state state
+	// ready is set once the shell was waited for, and stopped once it can take no more commands.
 	ready, stopped bool
-	// pipeShared is set while a process that outlived its command may hold the pipe.
-	pipeShared, everShared bool
-	lastStatus             int
-	flags                  string
 }
 
 // Start is the Starter for transcripts.
 func Start(spec Spec) (Session, error) {
-	c, err := spec.Pool.take()
+	streams, err := newPipes(spec.Pool, spec.SplitStderr)
 	if err != nil {
 		return nil, err
 	}
-	s := &lockstep{Spec: spec, conduit: c, control: -1}
+	return StartOn(spec, streams)
+}
+
+// StartOn is Start with other streams, such as a terminal. The session closes them, also if it fails to start.
+func StartOn(spec Spec, streams Streams) (Session, error) {
+	c, err := spec.Pool.takeChannel()
+	if err != nil {
+		streams.Close()
+		return nil, err
+	}
+	s := &lockstep{spec: spec, driver: drivers[spec.Dialect], channel: c, streams: streams}
 	if err := s.start(); err != nil {
-		closeAll(s.control)
+		streams.Close()
 		c.remove()
 		return nil, fmt.Errorf("cannot start the shell: %w", err)
 	}
@@ -55,198 +65,328 @@ func Start(spec Spec) (Session, error) {
 }
 
 func (s *lockstep) start() error {
-	null, err := unix.Open(os.DevNull, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	orders, err := openFile(s.channel.ordersPath, unix.O_RDONLY)
 	if err != nil {
 		return err
 	}
-	defer closeAll(null)
-	ours, theirs, err := newSocketPair()
+	defer closeAll(orders)
+	spec := s.spec
+	args := s.driver.launch(s.channel, &spec.Env)
+	stdio, controlling := s.streams.Files()
+	files := []uintptr{uintptr(stdio[0]), uintptr(stdio[1]), uintptr(stdio[2]), closed, closed, closed, closed, closed, closed, uintptr(orders)}
+	s.survivors = newSurvivors()
+	s.process, err = startProcess(spec, args, files, controlling)
 	if err != nil {
 		return err
 	}
-	defer closeAll(theirs)
-	s.control = ours
-	if _, err := unix.FcntlInt(uintptr(ours), unix.F_SETFL, unix.O_NONBLOCK); err != nil {
-		return err
-	}
-	spec := s.Spec
-	args := drivers[s.Dialect].launch(s.scriptPath(), &spec.Env)
-	out := uintptr(s.pipe.w)
-	s.process, err = startProcess(spec, args, []uintptr{uintptr(null), out, out, closed, closed, closed, closed, closed, closed, uintptr(theirs)})
-	if err == nil {
-		s.forks = forkWatch{shell: s.pid, seen: s.pid}
-	}
-	return err
+	s.survivors.setShell(s.process.pid, s.process.pid)
+	_ = s.channel.order(orderRun) // the pipe is empty, and open at both ends
+	return nil
 }
 
-func (s *lockstep) Alive() bool { return !s.stopped && !s.hasExited() }
+func (s *lockstep) Alive() bool { return !s.stopped && !s.process.hasExited() }
 
 func (s *lockstep) Run(ctx context.Context, request Request) Outcome {
-	code := request.Code
-	defer context.AfterFunc(ctx, s.ring)()
+	defer context.AfterFunc(ctx, s.process.wake)()
 	if err := s.becomeReady(ctx); err != nil {
-		return s.stop(err)
+		s.stop()
+		return Outcome{Err: err}
 	}
 	clock := startTimer(request.Timeout)
-	t := turn{code: code, before: s.BeforeEach, shape: shellscan.Inspect(s.Dialect.Flavor, code), status: s.lastStatus, flags: s.flags}
-	if s.pipeShared && drivers[s.Dialect].movesOutput {
-		pipe, err := s.newPipe()
-		if err != nil {
-			return s.stop(err)
-		}
-		old := s.pipe
-		s.pipe, s.background.pipes, t.oldPipe, t.newPipe = pipe, append(s.background.pipes, old), old.path, pipe.path
-		defer s.background.drain()
-		defer old.letGo()
-	}
-	var outcome Outcome
-	if err := s.send(ctx, t); err != nil {
-		outcome = s.stop(err)
-	} else if outcome = s.await(ctx, clock); t.shape.Background && outcome.Err == nil {
-		s.background.add(outcome.Output)
-		outcome.Output = ""
-	}
+	outcome := s.run(ctx, clock, request)
 	outcome.Duration = time.Since(clock.start)
+	if outcome.Err != nil && (s.stopped || !isHarmless(outcome.Err)) {
+		s.stop()
+	}
 	return outcome
 }
 
-// becomeReady waits for the driver's first report.
+// assignError is the Err of a request with a variable that could not be set.
+type assignError struct {
+	name  string
+	cause error
+}
+
+func (e assignError) Error() string { return fmt.Sprintf("cannot set %s: %v", e.name, e.cause) }
+
+// isHarmless reports whether the shell can go on after a request that failed with err.
+func isHarmless(err error) bool {
+	_, isAssign := errors.AsType[assignError](err)
+	return isAssign || errors.Is(err, ErrCutShort)
+}
+
+// becomeReady waits for the driver's first report, and runs the prelude.
 func (s *lockstep) becomeReady(ctx context.Context) error {
 	if s.ready {
 		return nil
 	}
 	s.ready = true
-	first := s.await(ctx, startTimer(startupLimit))
+	name := s.spec.Args[0]
+	first := s.collect(Request{}, func() (report, error) {
+		r, err := s.await(ctx, startTimer(startupLimit), nil, true)
+		s.survivors.setShell(s.process.pid, r.shell)
+		return r, err
+	})
 	switch {
 	case first.Err != nil:
-		return fmt.Errorf("the shell %s did not start: %w", s.Args[0], first.Err)
+		return fmt.Errorf("the shell %s did not start: %w", name, first.Err)
 	case s.stopped:
-		message, _, _ := strings.Cut(strings.TrimSpace(first.Output), "\n")
-		return fmt.Errorf("the shell %s exited with status %d as it started: %.200s", s.Args[0], first.Status, message)
+		message, _, _ := strings.Cut(strings.TrimSpace(first.Stderr+first.Output), "\n")
+		return fmt.Errorf("the shell %s exited with status %d as it started: %.200s", name, first.Status, message)
 	}
-	if s.background.add(first.Output); s.Prelude == "" {
-		return nil
-	}
-	prelude := s.Run(ctx, Request{Code: s.Prelude, Timeout: startupLimit})
+	s.background.Add(first.Output + first.Stderr)
+
+	prelude := s.run(ctx, startTimer(startupLimit), Request{Code: s.spec.Prelude})
 	if prelude.Err == nil && prelude.Status != 0 {
-		return fmt.Errorf("the shell %s could not load shout's helpers: %.200s", s.Args[0], prelude.Output)
+		return fmt.Errorf("the shell %s could not load shout's helpers: %.200s", name, prelude.Stderr+prelude.Output)
 	}
 	return prelude.Err
+}
+
+func (s *lockstep) run(ctx context.Context, clock timer, request Request) Outcome {
+	if err := s.checkNames(request); err != nil {
+		return Outcome{Err: err}
+	}
+	if request.Status != nil {
+		s.state.status = *request.Status
+	}
+	if err := s.assign(ctx, clock, request.Assign); err != nil {
+		return Outcome{Err: err}
+	}
+	var outcome Outcome
+	if request.Code != "" {
+		outcome = s.runCode(ctx, clock, request)
+	}
+	// The code's own report has the variables, unless there was no code or it had a syntax error.
+	if len(request.Read) > 0 && outcome.Variables == nil && outcome.Err == nil && !s.stopped {
+		r, err := s.aside(ctx, clock, "", request.Read)
+		outcome.Variables = r.variables
+		outcome.Err = err
+	}
+	if outcome.Err != nil {
+		outcome.Variables = nil
+	}
+	return outcome
+}
+
+// checkNames keeps anything but a variable's name out of the code that reads or assigns it.
+func (s *lockstep) checkNames(request Request) error {
+	for _, name := range slices.AppendSeq(slices.Clip(request.Read), maps.Keys(request.Assign)) {
+		if !s.driver.isName(name) {
+			return assignError{name, errors.New("it is not a variable's name")}
+		}
+	}
+	return nil
+}
+
+func (s *lockstep) assign(ctx context.Context, clock timer, values map[string]string) error {
+	for name, value := range values {
+		code, err := s.driver.assign(name, value)
+		if err != nil {
+			return assignError{name, err}
+		}
+		r, err := s.aside(ctx, clock, code, nil)
+		if err != nil {
+			return err
+		}
+		if r.state.status != 0 {
+			return assignError{name, errors.New("the variable is read-only")}
+		}
+	}
+	return nil
+}
+
+// runCode runs a request's code, in two turns if it ends in a job.
+func (s *lockstep) runCode(ctx context.Context, clock timer, request Request) Outcome {
+	if err := s.leaveSharedStreams(ctx, clock); err != nil {
+		return Outcome{Err: err}
+	}
+	before := s.state
+	flavor := s.spec.Dialect.Flavor
+	t := turn{before: s.spec.BeforeEach, code: request.Code, read: request.Read, mayFail: request.KeepStatus}
+	outcome := s.collect(request, func() (report, error) {
+		t.shape = shellscan.Inspect(flavor, t.code)
+		if t.shape.Background {
+			return s.runWithJobs(ctx, clock, t)
+		}
+		return s.runForeground(ctx, clock, t)
+	})
+	if request.KeepStatus {
+		s.state = before
+	}
+	return outcome
+}
+
+// collect returns the outcome of some turns, with what the streams got meanwhile.
+func (s *lockstep) collect(request Request, turns func() (report, error)) Outcome {
+	if err := s.streams.Begin(s.survivors.shell, request); err != nil {
+		return Outcome{Err: err}
+	}
+	r, err := turns()
+	outcome := Outcome{Status: r.state.status, Variables: r.variables, Err: err}
+	s.streams.End(&outcome)
+	return outcome
+}
+
+// runForeground runs a turn, and waits for the filters that it leaves.
+func (s *lockstep) runForeground(ctx context.Context, clock timer, t turn) (report, error) {
+	r, err := s.runCommand(ctx, clock, t)
+	if err != nil && !errors.Is(err, ErrCutShort) {
+		return r, err
+	}
+	if err := s.awaitFilters(ctx, clock); err != nil {
+		return r, err
+	}
+	return r, err
+}
+
+// runCommand runs a turn of the user's code, in the state that the last one left.
+func (s *lockstep) runCommand(ctx context.Context, clock timer, t turn) (report, error) {
+	t.state = s.state
+	if err := s.send(ctx, t); err != nil {
+		return report{}, err
+	}
+	r, err := s.await(ctx, clock, t.read, true)
+	if err != nil || s.stopped {
+		return r, err
+	}
+	// zsh meets a syntax error before it runs the line that turns tracing on again.
+	if !r.finished && r.state.status != 0 && strings.Contains(s.state.flags, "x") {
+		r.state.flags += "x"
+	}
+	s.state = r.state
+	// A syntax error also keeps code from its end, but its status says so.
+	if !r.finished && r.state.status == 0 && !t.shape.Open {
+		return r, ErrCutShort
+	}
+	return r, nil
+}
+
+// aside runs a turn of shout's own, which prints nothing and leaves the state alone.
+func (s *lockstep) aside(ctx context.Context, clock timer, code string, read []string) (report, error) {
+	t := turn{code: code, read: read, mayFail: true}
+	if err := s.send(ctx, t); err != nil {
+		return report{}, err
+	}
+	r, err := s.await(ctx, clock, read, false)
+	if err == nil && s.stopped {
+		err = s.errEnded()
+	}
+	return r, err
+}
+
+func (s *lockstep) errEnded() error {
+	return fmt.Errorf("the shell ended with status %d before this command", s.process.status)
 }
 
 func (s *lockstep) send(ctx context.Context, t turn) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if s.hasExited() {
-		return fmt.Errorf("the shell ended with status %d before this command", s.status)
+	if s.process.hasExited() {
+		return s.errEnded()
 	}
-	err := s.write(drivers[s.Dialect].wrap(t))
-	if err == nil {
-		_, err = unix.Write(s.control, []byte{'\n'})
-	}
-	if err != nil {
+	if err := s.channel.run(s.driver.wrap(t)); err != nil {
 		return fmt.Errorf("cannot pass the command to the shell: %w", err)
 	}
 	return nil
 }
 
-// await collects output until the driver reports or the shell exits.
-func (s *lockstep) await(ctx context.Context, clock timer) Outcome {
-	control := int32(s.control)
-	for fds := make([]unix.PollFd, 0, 3+len(s.background.pipes)); ; {
-		fds = append(fds[:0], unix.PollFd{Fd: control, Events: unix.POLLIN}, unix.PollFd{Fd: int32(s.pipe.r), Events: unix.POLLIN})
-		for _, f := range s.background.pipes {
-			fds = append(fds, unix.PollFd{Fd: int32(f.r), Events: unix.POLLIN})
-		}
-		exited := s.hasExited()
+// await waits until the driver reports or the shell exits. If pump is set, the streams are read meanwhile.
+func (s *lockstep) await(ctx context.Context, clock timer, read []string, pump bool) (report, error) {
+	for {
+		exited := s.process.hasExited()
+		hasReport := exited
 		if !exited {
-			if err := s.wait(ctx, clock, fds); err != nil {
-				return s.stop(err)
+			var err error
+			if hasReport, err = s.wait(ctx, clock, 0, pump); err != nil {
+				return report{}, err
 			}
 		}
-		if (exited || fds[0].Revents != 0) && s.reports.readFrom(s.control) {
-			control = -1 // "exec" closed it, and the program runs on
+		if hasReport {
+			if text, whole := s.channel.receive(); whole {
+				r, err := parseReport(text, read)
+				s.stopped = s.stopped || err != nil
+				return r, err
+			}
 		}
-		reported, err := s.readReport()
-		if err != nil {
-			return s.stop(err)
+		if exited {
+			s.stopped = true
+			return report{state: state{status: s.process.status}}, nil
 		}
-		if !reported && exited {
-			s.lastStatus, s.stopped = s.status, true
-		}
-		if reported || exited {
-			// Before the last read: a process that is gone by now has written all it will.
-			s.pipeShared = s.forks.survivors(s.pipe.r)
-			s.everShared = s.everShared || s.pipeShared
-		}
-		if reported || exited || fds[1].Revents != 0 {
-			s.output.readFrom(s.pipe.r)
-		}
-		switch {
-		case len(s.output.bytes) > MaxOutput:
-			return s.stop(ErrOverflow)
-		case reported || exited:
-			return Outcome{Output: s.output.take(), Status: s.lastStatus}
-		case slices.ContainsFunc(fds[2:], func(fd unix.PollFd) bool { return fd.Revents != 0 }):
-			s.background.drain()
+		if pump {
+			if err := s.streams.Pump(); err != nil {
+				return report{}, err
+			}
 		}
 	}
 }
 
-// readReport takes the driver's report, if a whole one has come.
-func (s *lockstep) readReport() (reported bool, err error) {
-	pending := bytes.TrimLeft(s.reports.bytes, "\n")
-	if !bytes.HasSuffix(pending, []byte{'\n'}) {
-		return false, nil
+// wait sleeps until the driver writes, the shell exits, or within has passed, unless that is 0.
+// If withStreams is set, it also wakes for those. It keeps the jobs' pipe from filling.
+func (s *lockstep) wait(ctx context.Context, clock timer, within time.Duration, withStreams bool) (hasReport bool, err error) {
+	fds := append(s.watched[:0], readable(s.channel.reports))
+	if s.jobPipe != nil {
+		fds = append(fds, readable(s.jobPipe.reader))
 	}
-	saved, rest, _ := strings.Cut(strings.TrimSpace(s.reports.take()), " ")
-	plain, flags, _ := strings.Cut(rest, " ")
-	if saved == "-" {
-		// A syntax error may have come before "set -x" was restored.
-		if saved = plain; plain != "0" && strings.Contains(s.flags, "x") {
-			flags += "x"
+	if withStreams {
+		var due time.Duration
+		fds, due = s.streams.Watch(fds)
+		if within == 0 || due > 0 && due < within {
+			within = due
 		}
 	}
-	s.flags = flags
-	if s.lastStatus, err = strconv.Atoi(saved); err != nil {
-		return false, errors.New("the shell did not report a status; descriptor 9 and the variable __shout are reserved")
+	s.watched = slices.Grow(fds, 1) // with room for the process's own
+	if err := s.process.wait(ctx, clock, s.watched, within); err != nil {
+		return false, err
 	}
-	s.lastStatus &= 0xff // a function can return more
-	return true, nil
+	if s.jobPipe != nil && s.watched[1].Revents != 0 {
+		s.background.readFrom(s.jobPipe.reader)
+	}
+	return s.watched[0].Revents != 0, nil
 }
 
-// stop ends the shell and its processes, and returns the output so far.
-func (s *lockstep) stop(cause error) Outcome {
-	s.output.readFrom(s.pipe.r)
-	outcome := Outcome{Output: s.output.take(), Err: cause}
-	s.stopped, s.everShared = true, true
-	_ = unix.Shutdown(s.control, unix.SHUT_RDWR) // a shell that outlives TERM then takes no more commands
-	s.endAll(s.drain)
-	return outcome
+// stop ends the shell and its processes.
+func (s *lockstep) stop() {
+	s.stopped = true
+	_ = s.channel.order(orderExit) // for a shell that outlives TERM
+	s.process.endAll(s.drain)
+	s.survivors.ever = true
 }
 
 func (s *lockstep) drain() {
-	s.background.readFrom(s.pipe.r)
-	s.background.trim()
-	s.background.drain()
+	s.streams.Drain()
+	if s.jobPipe != nil {
+		s.background.readFrom(s.jobPipe.reader)
+	}
 }
 
 func (s *lockstep) Close() Remains {
-	// Asked to exit, the shell runs its EXIT trap, which TERM would skip.
-	if s.ready && !s.stopped && s.send(context.Background(), turn{code: drivers[s.Dialect].exit, shape: shellscan.Shape{Open: true}}) == nil {
-		s.background.add(s.await(context.Background(), startTimer(exitGrace)).Output)
-	}
-	if s.hasExited() && s.stopped && !s.everShared {
-		s.Pool.give(s.conduit)
+	s.exit()
+	if s.process.hasExited() && !s.survivors.everLeft() {
+		s.spec.Pool.giveChannel(s.channel)
 	} else {
-		s.endAll(s.drain)
-		s.drain()
-		for _, f := range s.background.pipes {
-			f.remove()
-		}
-		s.remove()
+		s.process.endAll(s.drain)
+		s.channel.remove()
 	}
-	closeAll(s.control)
-	return Remains{Background: s.background.take(), Status: s.release()}
+	s.drain()
+	if s.jobPipe != nil {
+		s.spec.Pool.giveFIFO(s.jobPipe, &s.background)
+	}
+	s.background.Add(s.streams.Close())
+	return Remains{Background: s.background.String(), Status: s.process.release()}
+}
+
+// exit asks the shell to exit, so that it runs its EXIT trap, which TERM would skip.
+func (s *lockstep) exit() {
+	if !s.ready || s.stopped || s.channel.order(orderExit) != nil {
+		return
+	}
+	clock := startTimer(exitGrace)
+	for !s.process.hasExited() {
+		if _, err := s.wait(context.Background(), clock, 0, true); err != nil {
+			return
+		}
+		s.streams.Drain()
+	}
 }

@@ -2,7 +2,11 @@ package shell
 
 import (
 	_ "embed"
+	"errors"
 	"fmt"
+	"os"
+	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -13,79 +17,210 @@ import (
 //go:embed driver.sh
 var posixDriver string
 
-var (
-	// Under "command", a syntax error in eval does not end a POSIX shell, or bash in its POSIX mode.
-	sh = posix{flavor: shellscan.POSIX, builtin: "command", eval: "command eval", load: "command . %s", assigns: true, exec: `\command exec %s`}.driver()
+var posixLoop = sync.OnceValue(func() string { return oneLine(posixDriver) })
 
-	// bash loads without ".", which would fire a RETURN trap. Its "builtin exec" undoes its own redirections.
-	bash = posix{
-		flavor: shellscan.Bash, builtin: "builtin", eval: "builtin command eval", load: "__shout=$(<%s)", prepare: "builtin shopt -s expand_aliases;",
-		exec: `if \builtin declare -F exec >/dev/null; then \command exec %[1]s; else \exec %[1]s; fi`,
-	}.driver()
-
-	zsh = posix{flavor: shellscan.Zsh, builtin: "builtin", eval: "builtin eval", load: "__shout=$(<%s)", exec: `\builtin exec %s`}.driver()
-)
-
-// posix holds the few words by which sh, bash and zsh are driven differently.
+// posix drives sh, bash and zsh. Its fields are the few words by which they differ.
+// In the code for a turn, a backslash before a name keeps an alias from replacing it.
 type posix struct {
 	flavor  shellscan.Flavor
 	builtin string // the word that reaches a builtin past a function
 	eval    string
 	prepare string
-	load    string // sets __shout from a file
-	assigns bool   // load runs the file, so the file must assign
-	exec    string // makes a redirection last
+	// load sets __shout from the file %s. If loadRuns is set it runs the file, which must then assign.
+	load     string
+	loadRuns bool
+	// exec makes the redirection %s last.
+	exec string
+	// pipeStatus names the array with the statuses of the last pipeline.
+	pipeStatus string
+	// makeText keeps the variable %s from taking what it is given as arithmetic, which can run commands.
+	makeText string
 }
 
-func (p posix) driver() *driver {
-	loop := sync.OnceValue(func() string {
-		return strings.NewReplacer("BUILTIN", p.builtin, "PREPARE", p.prepare).Replace(oneLine(posixDriver))
-	})
-	return &driver{
-		guard: p.guard,
-		wrap:  p.wrap, exit: `\` + p.builtin + " exit 0", movesOutput: true,
-		launch: func(script string, _ *environ.Env) []string {
-			return []string{"-c", strings.Replace(loop(), "LOAD", fmt.Sprintf(p.load, shellscan.Quote(script)), 1)}
-		},
+var (
+	sh = &posix{
+		flavor:  shellscan.POSIX,
+		builtin: "command",
+		// Under "command", a syntax error in eval does not end a POSIX shell, or bash in its POSIX mode.
+		eval:     "command eval",
+		load:     "command . %s",
+		loadRuns: true,
+		// No function can be named exec here. "command exec" would break Apple's bash, whose next subshell then spins.
+		exec:     `\exec %s`,
+		makeText: `case ${BASH_VERSION-} in ?*) \command declare +i %s;; esac`,
 	}
+
+	bash = &posix{
+		flavor:  shellscan.Bash,
+		builtin: "builtin",
+		eval:    "builtin command eval",
+		prepare: "builtin shopt -s expand_aliases;",
+		// "." would fire a RETURN trap.
+		load: "__shout=$(<%s)",
+		// "builtin exec" undoes its own redirections, so a function named exec is put aside for a moment.
+		exec: `if \builtin declare -F exec >/dev/null; then __shout=$(\builtin declare -f exec); \builtin unset -f exec; ` +
+			`\exec %[1]s; \builtin eval "function ${__shout#function }"; else \exec %[1]s; fi`,
+		pipeStatus: "PIPESTATUS",
+		makeText:   `\builtin declare +i %s`,
+	}
+
+	zsh = &posix{
+		flavor:     shellscan.Zsh,
+		builtin:    "builtin",
+		eval:       "builtin eval",
+		load:       "__shout=$(<%s)",
+		exec:       `\builtin exec %s`,
+		pipeStatus: "pipestatus",
+		makeText:   `case ${(t)%[1]s-} in integer*|float*) \builtin unset %[1]s;; esac`,
+	}
+)
+
+func (p *posix) launch(c *channel, _ *environ.Env) []string {
+	words := strings.NewReplacer(
+		"BUILTIN", p.builtin,
+		"PREPARE", p.prepare,
+		"LOAD", fmt.Sprintf(p.load, shellscan.Quote(c.scriptPath)),
+		"REPORTS", shellscan.Quote(c.reportsPath),
+		"ORDERS", shellscan.Quote(c.ordersPath),
+		"RUNNER", strconv.Itoa(os.Getpid()),
+		"SEPARATOR", separator,
+		"TERMINATOR", terminator,
+		"ESCAPED", escaped,
+	)
+	return []string{"-c", words.Replace(posixLoop())}
 }
 
 // wrap leaves no variable or function of its own for the command to see, and
 // keeps the command alone on its lines, since bash quotes them in syntax errors.
-func (p posix) wrap(t turn) string {
-	builtin := `\` + p.builtin // the backslash stops an alias
-	var out strings.Builder
-	out.WriteString(builtin + " unset __shout; ")
-	if t.newPipe != "" {
-		// Only descriptors still on the old pipe move, which keeps "exec >log" and "exec 3>&1".
-		// Both sides go through /dev/fd because macOS gives those names a device of their own.
-		out.WriteString("{ ")
-		for fd := 1; fd <= 8; fd++ {
-			move := fmt.Sprintf(p.exec, fmt.Sprintf("%d>%s", fd, shellscan.Quote(t.newPipe)))
-			fmt.Fprintf(&out, "if %s test /dev/fd/%d -ef /dev/fd/9; then %s; fi; ", builtin, fd, move)
-		}
-		fmt.Fprintf(&out, "} 9<>%s; ", shellscan.Quote(t.oldPipe))
+func (p *posix) wrap(t turn) string {
+	builtin := `\` + p.builtin
+	script := builtin + " unset __shout; " + t.before
+	if strings.Contains(t.state.flags, "e") {
+		script += builtin + " set -e; " // an earlier turn that might fail has turned it off
 	}
-	out.WriteString(t.before)
+	if t.mayFail {
+		script += builtin + " set +e; "
+	}
 
-	restore, code := "", t.code
-	if t.status != 0 && !t.shape.Empty {
-		// "&&" keeps the old status from tripping "set -e" or an ERR trap again.
-		restore = fmt.Sprintf(`__shout() { %[1]s unset -f __shout; %[1]s return %[2]d; }; __shout && %[1]s :; `, builtin, t.status)
-		if strings.Contains(t.flags, "T") && p.flavor == shellscan.Bash {
-			restore = fmt.Sprintf("(%[1]s exit %[2]d) && %[1]s :; ", builtin, t.status) // bash would run a RETURN trap for the function
-		}
-	}
-	if strings.Contains(t.flags, "x") {
-		restore, code = "", "{ "+builtin+" set -x; "+restore+"} 2>/dev/null\n"+code
-	}
+	code := t.code
+	outside, inside := p.restore(t)
 	if !t.shape.Open {
 		// Saved inside the eval, or "set -e" would end the shell after "false && true".
-		code += "\n{ __shout=$?; } 2>/dev/null"
+		code += "\n" + p.save(t.read)
 	}
-	out.WriteString(restore + `\` + p.eval + " " + shellscan.Quote(code) + " 9>&-")
-	if p.assigns {
-		return "__shout=" + shellscan.Quote(out.String())
+	run := outside + `\` + p.eval + " " + shellscan.Quote(inside+code)
+	if len(t.redirections) > 0 {
+		run = "{ " + run + "; }"
 	}
-	return out.String()
+	for _, r := range t.redirections {
+		run += " " + r.String()
+	}
+	if p.loadRuns {
+		return "__shout=" + shellscan.Quote(script+run)
+	}
+	return script + run
+}
+
+func (r redirection) String() string {
+	return strconv.Itoa(r.descriptor) + ">" + shellscan.Quote(r.path)
+}
+
+// save returns code that puts the report's later fields in __shout. In zsh, the braces have emptied $_ by then.
+func (p *posix) save(names []string) string {
+	fields := "$? $-" + separator + "${_-}" + separator
+	if p.pipeStatus != "" {
+		fields += "${" + p.pipeStatus + "[*]-}"
+	}
+	for _, name := range names {
+		fields += separator + "${" + name + "+=}${" + name + "-}"
+	}
+	return `{ __shout="` + fields + `"; } 2>/dev/null`
+}
+
+// restore returns code that brings back the turn's state: the part for before the eval, and the part for its start.
+func (p *posix) restore(t turn) (outside, inside string) {
+	builtin := `\` + p.builtin
+	tracing := strings.Contains(t.state.flags, "x")
+	// These two cost more to restore, so that is done only for a command that names them.
+	readsArgument := strings.Contains(t.code, "$_") || strings.Contains(t.code, "${_")
+	readsPipeStatus := p.pipeStatus != "" && strings.Contains(t.code, p.pipeStatus)
+
+	// "&&" keeps an old failure from tripping "set -e" or an ERR trap again.
+	var status string
+	switch statuses := t.state.pipeline(); {
+	case readsPipeStatus && len(statuses) > 1:
+		status = "(" + builtin + " exit " + strings.Join(statuses, ") | ("+builtin+" exit ") + ")"
+		if t.state.status != 0 {
+			status += " && " + builtin + " :"
+		}
+		status += "; "
+	case t.state.status == 0 || t.shape.Empty:
+	case readsArgument || strings.Contains(t.state.flags, "T") && p.flavor == shellscan.Bash:
+		// A function would change $_, and under "set -T" run a RETURN trap.
+		status = fmt.Sprintf("(%[1]s exit %[2]d) && %[1]s :; ", builtin, t.state.status)
+	default:
+		status = fmt.Sprintf(`__shout() { %[1]s unset -f __shout; %[1]s return %[2]d; }; __shout && %[1]s :; `, builtin, t.state.status)
+	}
+	if readsArgument {
+		status = builtin + " : " + shellscan.Quote(t.state.lastArgument) + "; " + status
+	}
+
+	switch {
+	case tracing:
+		return "", "{ " + builtin + " set -x; " + status + "} 2>/dev/null\n"
+	case readsArgument || readsPipeStatus:
+		return "", status
+	}
+	return status, ""
+}
+
+// pipeline returns the statuses of the last pipeline, or nil if they do not lead to $?, as after "!".
+func (s state) pipeline() []string {
+	statuses := strings.FieldsFunc(s.pipeStatus, func(r rune) bool { return r < '0' || r > '9' })
+	status := strconv.Itoa(s.status)
+	if len(statuses) == 0 || statuses[len(statuses)-1] == status {
+		return statuses
+	}
+	// With "pipefail", the status is the last that is not 0.
+	for _, other := range slices.Backward(statuses) {
+		if other == status && status != "0" {
+			return statuses
+		}
+		if other != "0" {
+			break
+		}
+	}
+	return nil
+}
+
+func (p *posix) isName(name string) bool { return shellscan.IsName(name) }
+
+func (p *posix) assign(name, value string) (string, error) {
+	if strings.Contains(value, "\x00") && p.flavor != shellscan.Zsh {
+		return "", errors.New("the value has a NUL byte, which the shell cannot hold")
+	}
+	// The inner eval turns the error for a read-only name into a status.
+	code := fmt.Sprintf(p.makeText, name) + "; " + name + "=" + shellscan.Quote(value)
+	return `\` + p.eval + " " + shellscan.Quote(code) + " 2>/dev/null", nil
+}
+
+// zshMoveHigh moves the descriptor %[1]d to %[2]s. zsh cannot name one above 9 to open, so
+// it is closed, and the lowest free one is opened until that is it.
+const zshMoveHigh = `() { \builtin emulate -L zsh; \builtin local fd=%[1]d spare=; \builtin exec {fd}>&-; ` +
+	`while \builtin exec {fd}>%[2]s && (( fd < %[1]d )); do spare+=" $fd"; done; ` +
+	`for fd in ${=spare}; do \builtin exec {fd}>&-; done; }`
+
+func (p *posix) move(r redirection) string {
+	if !p.canRedirect(r.descriptor) {
+		return fmt.Sprintf(zshMoveHigh, r.descriptor, shellscan.Quote(r.path))
+	}
+	// Apple's bash makes the next redirection last too, until some other builtin has run.
+	return fmt.Sprintf(p.exec, r) + `; \` + p.builtin + " :"
+}
+
+func (p *posix) waitsOnStdin() bool { return true }
+
+// canRedirect counts on a shell that has a descriptor above 9 being able to name it, as bash and busybox can.
+func (p *posix) canRedirect(descriptor int) bool {
+	return descriptor <= 9 || p.flavor != shellscan.Zsh
 }

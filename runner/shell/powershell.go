@@ -2,51 +2,72 @@ package shell
 
 import (
 	_ "embed"
+	"errors"
 	"fmt"
-	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
+	"shout/parser/shellscan"
 	"shout/project/environ"
 )
 
-//go:embed driver.ps1
-var powerShellDriver string
+var (
+	//go:embed driver.ps1
+	powerShellDriver string
+	//go:embed move.ps1
+	powerShellMove string
+)
 
-var powerShell = &driver{
-	guard: guardPowerShell, exit: "exit 0",
-	launch: func(script string, env *environ.Env) []string {
-		*env = slices.Clone(*env)
-		env.Set("TERM=dumb", "NO_COLOR=1", "POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off")
-		// Without these two, a killed PowerShell leaves its pipes in the temporary directory.
-		env.Set("POWERSHELL_DIAGNOSTICS_OPTOUT=1", "DOTNET_EnableDiagnostics=0")
-		for _, name := range []string{"XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"} {
-			if env.Get(name) == "" {
-				env.Set(name + "=" + script + ".home")
-			}
-		}
-		driver := strings.Replace(oneLine(powerShellDriver), "SCRIPT", QuotePowerShell(script), 1)
-		return []string{"-NoLogo", "-NoProfile", "-NonInteractive", "-Command", driver}
-	},
-	wrap: func(t turn) string { return t.before + "\n" + t.code },
-}
+// powerShell drives PowerShell.
+type powerShell struct{}
 
 // QuotePowerShell returns text as a literal string. PowerShell reads curly quotes as quotes too.
 func QuotePowerShell(text string) string {
 	return "'" + strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛").Replace(text) + "'"
 }
 
-func guardPowerShell(code, dir string, _ []string) string {
-	// Strict mode does not look at environment variables.
-	var checks strings.Builder
-	assigned := map[string]bool{}
-	for _, match := range regexp.MustCompile(`(?i)\$\{?env:(\w+)\}?(\s*=)?`).FindAllStringSubmatch(code, -1) {
-		if name := match[1]; match[2] != "" {
-			assigned[name] = true
-		} else if !assigned[name] {
-			fmt.Fprintf(&checks, `if ($null -eq $env:%s) { throw '$env:%[1]s is not set' }; `, name)
+func (powerShell) launch(c *channel, env *environ.Env) []string {
+	*env = slices.Clone(*env)
+	env.Set("TERM=dumb", "NO_COLOR=1", "POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off")
+	// Without these two, a killed PowerShell leaves its pipes in the temporary directory.
+	env.Set("POWERSHELL_DIAGNOSTICS_OPTOUT=1", "DOTNET_EnableDiagnostics=0")
+	for _, name := range []string{"XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"} {
+		if env.Get(name) == "" {
+			env.Set(name + "=" + c.scriptPath + ".home")
 		}
 	}
-	const prepare = `Microsoft.PowerShell.Management\Set-Location -LiteralPath %s -ErrorAction Stop; Microsoft.PowerShell.Core\Set-StrictMode -Version 2; `
-	return fmt.Sprintf(prepare, QuotePowerShell(dir)) + checks.String() + code
+	words := strings.NewReplacer(
+		"SCRIPT", QuotePowerShell(c.scriptPath),
+		"REPORTS", QuotePowerShell(c.reportsPath),
+		"SEPARATOR", QuotePowerShell(separator),
+		"TERMINATOR", QuotePowerShell(terminator),
+	)
+	return []string{"-NoLogo", "-NoProfile", "-NonInteractive", "-Command", words.Replace(oneLine(powerShellDriver))}
 }
+
+// wrap gives the driver four lines of its own, and then the code.
+func (powerShell) wrap(t turn) string {
+	lines := []string{t.before, strconv.Itoa(t.state.status), strconv.FormatBool(t.mayFail), strings.Join(t.read, " "), t.code}
+	return strings.Join(lines, "\n")
+}
+
+func (powerShell) isName(name string) bool {
+	return shellscan.IsName(strings.TrimPrefix(strings.TrimPrefix(name, "env:"), "variable:"))
+}
+
+func (powerShell) assign(name, value string) (string, error) {
+	if !utf8.ValidString(value) {
+		return "", errors.New("the value is not UTF-8, which PowerShell cannot hold")
+	}
+	return fmt.Sprintf("try { ${%s} = %s } catch { Microsoft.PowerShell.Utility\\Write-Error '' -ErrorAction Ignore; return }", name, QuotePowerShell(value)), nil
+}
+
+func (powerShell) move(r redirection) string {
+	return strings.NewReplacer("DESCRIPTOR", strconv.Itoa(r.descriptor), "PIPE", QuotePowerShell(r.path)).Replace(oneLine(powerShellMove))
+}
+
+func (powerShell) waitsOnStdin() bool { return false }
+
+func (powerShell) canRedirect(int) bool { return false }

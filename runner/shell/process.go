@@ -10,66 +10,86 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"shout/runner/proc"
 )
 
 const (
 	// exitGrace is how long a shell that was asked to exit may spend in its EXIT trap.
 	exitGrace = time.Second
-	// termGrace is how long processes get between TERM and KILL.
-	termGrace = 500 * time.Millisecond
 	// closed, in a list of descriptors for a new process, leaves that one closed.
 	closed = ^uintptr(0)
 )
 
-// process is a shell that leads a session of its own. That takes away the
+// process is a shell that leads a session of its own. That takes away the user's
 // terminal, and marks all its descendants, whatever process groups they join.
 type process struct {
 	pid    int
+	pool   *Pool
 	exited chan struct{}
 	status int // valid once exited is closed
 
-	// The alarm is a pipe that ends a poll when the shell exits or the caller gives up.
-	alarm    int
-	alarmMu  sync.Mutex
-	alarmEnd int
+	// The alarm is a pipe that ends a wait when the shell exits or the caller gives up.
+	alarmMu                  sync.Mutex
+	alarmReader, alarmWriter int
 }
 
-func startProcess(spec Spec, args []string, files []uintptr) (*process, error) {
-	r, w, err := newPipe()
+// startProcess starts the shell with more arguments. If controlling is set, the first of files becomes its terminal.
+func startProcess(spec Spec, args []string, files []uintptr, controlling bool) (*process, error) {
+	reader, writer, err := newPipe()
 	if err != nil {
 		return nil, err
 	}
-	p := &process{exited: make(chan struct{}), alarm: r, alarmEnd: w}
+	if err := unix.SetNonblock(reader, true); err != nil {
+		closeAll(reader, writer)
+		return nil, err
+	}
+	p := &process{pool: spec.Pool, exited: make(chan struct{}), alarmReader: reader, alarmWriter: writer}
 	// os/exec would add a goroutine, a pidfd and a trial fork, and none is needed.
-	p.pid, err = syscall.ForkExec(spec.Program, slices.Concat(spec.Args, args),
-		&syscall.ProcAttr{Dir: spec.Dir, Env: spec.Env, Files: files, Sys: &syscall.SysProcAttr{Setsid: true}})
+	p.pid, err = syscall.ForkExec(spec.Program, slices.Concat(spec.Args, args), &syscall.ProcAttr{
+		Dir:   spec.Dir,
+		Env:   spec.Env,
+		Files: files,
+		Sys:   &syscall.SysProcAttr{Setsid: true, Setctty: controlling},
+	})
 	if err != nil {
-		closeAll(r, w)
+		closeAll(reader, writer)
 		return nil, fmt.Errorf("%s: %w", spec.Program, err)
 	}
-	go p.reap()
+	go func() {
+		p.status = reap(p.pid)
+		close(p.exited)
+		p.wake()
+	}()
+	if err := p.pool.watchdog.add(p.pid, p.pool.Scratch); err != nil {
+		p.endAll(func() {})
+		p.release()
+		return nil, err
+	}
 	return p, nil
 }
 
-func (p *process) reap() {
+// reap waits for a child to end, and returns its status as a shell would give it.
+func reap(pid int) int {
 	var status unix.WaitStatus
 	for {
-		if _, err := unix.Wait4(p.pid, &status, 0, nil); !errors.Is(err, unix.EINTR) {
+		_, err := unix.Wait4(pid, &status, 0, nil)
+		if !errors.Is(err, unix.EINTR) {
 			break
 		}
 	}
-	if p.status = status.ExitStatus(); status.Signaled() {
-		p.status = 128 + int(status.Signal())
+	if status.Signaled() {
+		return 128 + int(status.Signal())
 	}
-	close(p.exited)
-	p.ring()
+	return status.ExitStatus()
 }
 
-func (p *process) ring() {
+// wake ends a wait. Any goroutine may call it.
+func (p *process) wake() {
 	p.alarmMu.Lock()
 	defer p.alarmMu.Unlock()
-	if p.alarmEnd >= 0 {
-		_, _ = unix.Write(p.alarmEnd, []byte{0}) // a full pipe is ringing already
+	if p.alarmWriter >= 0 {
+		_, _ = unix.Write(p.alarmWriter, []byte{0}) // it fails only once nobody waits
 	}
 }
 
@@ -82,31 +102,7 @@ func (p *process) hasExited() bool {
 	}
 }
 
-// wait sleeps until one of fds is readable or the shell exits. It returns an
-// error when ctx is done or the time is up, and may also wake for no reason.
-func (p *process) wait(ctx context.Context, clock timer, fds []unix.PollFd) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	milliseconds := -1
-	if clock.limit > 0 {
-		left := clock.limit - time.Since(clock.start)
-		if left <= 0 {
-			return TimeoutError(clock.limit)
-		}
-		milliseconds = int(min(left, time.Hour)/time.Millisecond) + 1
-	}
-	all := append(fds, unix.PollFd{Fd: int32(p.alarm), Events: unix.POLLIN}) //nolint:gocritic // the caller's slice must not grow
-	if _, err := unix.Poll(all, milliseconds); err != nil && !errors.Is(err, unix.EINTR) {
-		return err
-	}
-	copy(fds, all)
-	if all[len(fds)].Revents != 0 {
-		_, _ = unix.Read(p.alarm, make([]byte, 16))
-	}
-	return nil
-}
-
+// timer is the time that a command has. A limit of 0 is none.
 type timer struct {
 	start time.Time
 	limit time.Duration
@@ -114,66 +110,54 @@ type timer struct {
 
 func startTimer(limit time.Duration) timer { return timer{time.Now(), limit} }
 
-// members returns the live processes of the shell's session.
-func (p *process) members() []int {
-	// Once the shell is reaped, a process with its id leads someone else's session.
-	if p.hasExited() && !errors.Is(unix.Kill(p.pid, 0), unix.ESRCH) {
-		return nil
+// wait sleeps until one of fds is ready, the shell exits, or within has passed, unless that is 0.
+// It returns an error when ctx is done or the time is up, and may also wake for no reason.
+func (p *process) wait(ctx context.Context, clock timer, fds []unix.PollFd, within time.Duration) error {
+	if err := ctx.Err(); err != nil {
+		return err
 	}
-	return slices.DeleteFunc(allProcesses(), func(pid int) bool {
-		session, err := unix.Getsid(pid)
-		return err != nil || session != p.pid || isZombie(pid)
-	})
+	longest := time.Hour
+	if within > 0 {
+		longest = within
+	}
+	if clock.limit > 0 {
+		left := clock.limit - time.Since(clock.start)
+		if left <= 0 {
+			return TimeoutError(clock.limit)
+		}
+		longest = min(longest, left)
+	}
+	all := append(fds, readable(p.alarmReader)) //nolint:gocritic // the caller's slice must not grow
+	if err := poll(all, longest); err != nil && !errors.Is(err, unix.EINTR) {
+		return err
+	}
+	copy(fds, all)
+	if all[len(fds)].Revents != 0 {
+		_, _ = unix.Read(p.alarmReader, make([]byte, 16))
+	}
+	return nil
 }
 
-// endAll sends TERM to every process of the session, and KILL to those that
-// linger. It calls drain meanwhile, so that none is stuck on a full pipe.
+// endAll ends every process of the session. It calls drain meanwhile, so that none is stuck on a full pipe.
 func (p *process) endAll(drain func()) {
-	signal := func(members []int, signal unix.Signal) {
-		// The shell's group at one stroke, so that it cannot go on to its next command.
-		_ = unix.Kill(-p.pid, signal)
-		for _, pid := range members {
-			if group, err := unix.Getpgid(pid); err == nil && group != p.pid {
-				_ = unix.Kill(pid, signal)
-			}
-		}
+	// Once the shell is reaped, a process with its id leads someone else's session.
+	if p.hasExited() && !errors.Is(unix.Kill(p.pid, 0), unix.ESRCH) {
+		return
 	}
-	start, pause := time.Now(), 100*time.Microsecond
-	members := p.members()
-	if len(members) > 0 {
-		signal(members, unix.SIGTERM)
-		signal(members, unix.SIGCONT)
-	}
-	// A process of another user's, or one stuck in the kernel, cannot be ended.
-	for ; len(members) > 0 && time.Since(start) < 4*termGrace; members = p.members() {
-		if time.Since(start) > termGrace {
-			signal(members, unix.SIGKILL)
-		}
-		drain()
-		time.Sleep(pause)
-		pause = min(2*pause, 20*time.Millisecond)
-	}
-	if len(members) == 0 {
+	if proc.End(p.pid, drain) {
 		<-p.exited
 	}
 }
 
-// release frees the process's descriptors, and returns the shell's status.
+// release frees what the process took, and returns the shell's status.
 func (p *process) release() int {
+	p.pool.watchdog.remove(p.pid)
 	p.alarmMu.Lock()
 	defer p.alarmMu.Unlock()
-	closeAll(p.alarm, p.alarmEnd)
-	p.alarmEnd = -1
+	closeAll(p.alarmReader, p.alarmWriter)
+	p.alarmWriter = -1
 	if !p.hasExited() {
 		return -1
 	}
 	return p.status
-}
-
-func closeAll(fds ...int) {
-	for _, fd := range fds {
-		if fd >= 0 {
-			_ = unix.Close(fd) // none holds data that is still wanted
-		}
-	}
 }

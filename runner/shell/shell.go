@@ -38,8 +38,8 @@ type Starter func(Spec) (Session, error)
 
 // Session is one running shell. Its methods are for one goroutine.
 type Session interface {
-	// Run runs a command and waits for it. Whatever cuts a command short also
-	// ends the shell and its processes.
+	// Run runs a command and waits for it. A timeout, an interrupt or
+	// too much output also ends the shell and its processes.
 	Run(ctx context.Context, request Request) Outcome
 	// Alive reports whether the shell can take another command.
 	Alive() bool

@@ -1,0 +1,72 @@
+// Package proc asks the system about processes: which belong to a session, what
+// they are doing, and which files they hold. It knows nothing of shells.
+//
+// Linux tells a few things that macOS does not. The build tag "portable" makes
+// Linux do without them, so that the tests can run the code that macOS runs.
+package proc
+
+import (
+	"slices"
+
+	"golang.org/x/sys/unix"
+)
+
+// Info is what a live process is doing.
+type Info struct {
+	Name   string
+	Parent int
+	// Running is set if any of its threads has work to do.
+	Running bool
+	// Sleeping is set if it waits for a time to pass. On macOS, only sleep(1) is known to.
+	Sleeping bool
+	// Switches counts the times that its threads left a processor. It stands still while the process waits.
+	Switches uint64
+	// Forked is set from its fork until it starts another program.
+	Forked bool
+	// IgnoresKeyboard is set if it ignores INT and QUIT, as a script's "&" makes it do.
+	IgnoresKeyboard bool
+	// HandlesInterrupt is set if it catches or ignores INT.
+	HandlesInterrupt bool
+}
+
+// File identifies an open file. Both ends of a pipe are the same File.
+type File struct{ device, number uint64 }
+
+// Descriptor is an open file of a process.
+type Descriptor struct {
+	Number int
+	File   File
+	// Pipe is set for a named pipe too.
+	Pipe, Socket  bool
+	Reads, Writes bool
+}
+
+// Members returns the live processes of a session.
+func Members(session int) []int {
+	return slices.DeleteFunc(all(), func(pid int) bool {
+		id, err := unix.Getsid(pid)
+		return err != nil || id != session || isZombie(pid)
+	})
+}
+
+// Descriptors returns the open files of a process. It fails for another user's.
+func Descriptors(pid int) ([]Descriptor, error) {
+	numbers, err := descriptorNumbers(pid)
+	if err != nil {
+		return nil, err
+	}
+	descriptors := make([]Descriptor, 0, len(numbers))
+	for _, number := range numbers {
+		if d, ok := Describe(pid, number); ok {
+			descriptors = append(descriptors, d)
+		}
+	}
+	return descriptors, nil
+}
+
+// setSignals reads the sets of ignored and caught signals, in which signal 1 is the lowest bit.
+func (info *Info) setSignals(ignored, caught uint64) {
+	const interrupt, quit = 1 << (unix.SIGINT - 1), 1 << (unix.SIGQUIT - 1)
+	info.IgnoresKeyboard = ignored&interrupt != 0 && ignored&quit != 0
+	info.HandlesInterrupt = (ignored|caught)&interrupt != 0
+}

@@ -1,0 +1,55 @@
+package proc
+
+import "golang.org/x/sys/unix"
+
+// Watch finds the processes that a session starts. Most commands leave none
+// behind, and finding that out is cheap.
+type Watch struct{ ids idWatch }
+
+// NewWatch returns a Watch for processes that start from now on.
+func NewWatch() *Watch { return &Watch{ids: newIDWatch()} }
+
+// New returns the processes that started since the last call and are still there.
+// Members are in the session. Strangers are in a new session that this program did
+// not start, so they may be daemons that left this one. Both may include zombies,
+// threads and, after a great many forks, older processes.
+func (w *Watch) New(session int) (members, strangers []int) {
+	before := w.ids
+	// A process may fork and exit while it is looked for, so go on until no id is new.
+	for range 8 {
+		ids := w.ids.next()
+		if len(ids) == 0 {
+			break
+		}
+		for _, pid := range ids {
+			id, err := unix.Getsid(pid)
+			switch {
+			case err != nil:
+			case id == session:
+				members = append(members, pid)
+			case w.ids.isNewSince(before, id) && !isChild(id):
+				strangers = append(strangers, pid)
+			}
+		}
+	}
+	return members, strangers
+}
+
+// listing finds new processes by comparing lists of all of them.
+type listing struct{ seen map[int]bool }
+
+// next returns the processes that were not there at the last call.
+func (l *listing) next() (ids []int) {
+	seen := make(map[int]bool, len(l.seen))
+	for _, pid := range all() {
+		seen[pid] = true
+		if !l.seen[pid] {
+			ids = append(ids, pid)
+		}
+	}
+	l.seen = seen
+	return ids
+}
+
+// isNewSince reports whether id may have been given out since an earlier listing.
+func (*listing) isNewSince(before listing, id int) bool { return !before.seen[id] }

@@ -1,0 +1,286 @@
+package shell
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"shout/runner/proc"
+)
+
+// doubtLimit is how long shout waits for a process that reads a pipe, but has the marks of a job.
+const doubtLimit = time.Second
+
+// survivors sorts the processes that outlive their commands. One whose standard input is a pipe
+// is a filter, as in "exec > >(tee log)", and its output is the command's. Any other is a job.
+type survivors struct {
+	watch   *proc.Watch
+	session int
+	// shell is the process that runs the driver. It is not the session's leader if that only starts it, as timeout(1) does.
+	shell      int
+	knowsShell bool
+
+	// own holds the shell, and whatever came with it.
+	own, jobs map[int]bool
+	// filters holds those that were there at the last look. Between commands, it is those that the shell still feeds.
+	filters map[int]*survivor
+	// strangers are processes that may have left the session, and are yet to be looked at.
+	strangers []int
+
+	// shareStreams is set if a job may write to the shell's streams.
+	shareStreams bool
+	// ever is set once any process of the session may have outlived its command.
+	ever bool
+}
+
+// survivor is a process as one look found it.
+type survivor struct {
+	info        proc.Info
+	descriptors []proc.Descriptor
+	// hidden is set if the system does not show its descriptors, as for sudo.
+	hidden bool
+}
+
+func newSurvivors() survivors {
+	return survivors{watch: proc.NewWatch(), own: map[int]bool{}, jobs: map[int]bool{}}
+}
+
+// setShell takes the id that the shell reports, which is of no use if it comes from a container.
+func (s *survivors) setShell(session, shell int) {
+	s.session = session
+	s.shell = session
+	s.own[session] = true
+	s.knowsShell = shell == session
+	if s.knowsShell || shell <= 0 {
+		return
+	}
+	for _, pid := range proc.Members(session) {
+		s.own[pid] = true
+	}
+	s.ever = true
+	if id, err := unix.Getsid(shell); err == nil && id == session {
+		s.shell = shell
+		s.knowsShell = true
+	}
+}
+
+// newMembers returns the processes of the session that started since the last call, and are not yet sorted.
+func (s *survivors) newMembers() []int {
+	members, strangers := s.watch.New(s.session)
+	s.strangers = append(s.strangers, strangers...)
+	members = slices.DeleteFunc(members, func(pid int) bool { return s.own[pid] || s.jobs[pid] })
+	s.ever = s.ever || len(members) > 0
+	return members
+}
+
+// everLeft reports whether the session may have a process besides the shell.
+func (s *survivors) everLeft() bool {
+	s.newMembers()
+	return s.ever
+}
+
+// mayHaveChanged reports whether there is anything to look at after a command.
+func (s *survivors) mayHaveChanged() bool {
+	return len(s.newMembers()) > 0 || len(s.strangers) > 0 || len(s.filters) > 0
+}
+
+// addJobs counts every new process as a job that has streams of its own.
+func (s *survivors) addJobs() {
+	for _, pid := range s.newMembers() {
+		info, _ := proc.Inspect(pid)
+		s.jobs[pid] = s.filters[pid] == nil && s.filters[info.Parent] == nil
+	}
+	s.strangers = nil
+}
+
+// filterHolds reports whether a filter that the shell feeds may write to one of the files.
+func (s *survivors) filterHolds(files []proc.File) bool {
+	for _, f := range s.filters {
+		if f.mayWrite(files...) {
+			return true
+		}
+	}
+	return false
+}
+
+// look sorts the session's processes, some time after a command has ended. It returns the name of a
+// filter that is still at work. If there is none, those that the shell does not feed become jobs.
+func (s *survivors) look(streams []proc.File, elapsed time.Duration) (busy string) {
+	earlier := s.filters
+	if s.ever {
+		s.sort(streams)
+	}
+	// A process may have forked and exited since the list was made.
+	for _, pid := range s.newMembers() {
+		info, alive := proc.Inspect(pid)
+		if alive && !s.jobs[info.Parent] && s.filters[pid] == nil && elapsed < doubtLimit {
+			busy = info.Name
+		}
+	}
+	for _, pid := range s.strangers {
+		if stranger, ok := inspect(pid); ok && !stranger.hidden && stranger.mayWrite(streams...) {
+			s.shareStreams = true
+		}
+	}
+	s.strangers = nil
+	if len(s.filters) == 0 {
+		return busy
+	}
+
+	shell, _ := inspect(s.shell)
+	if s.filterHolds(streams) {
+		for pid, f := range s.filters {
+			if s.isBusy(f, earlier[pid], shell, elapsed) {
+				busy = f.info.Name
+			}
+		}
+	}
+	if busy == "" {
+		s.keepFed(shell, streams)
+	}
+	return busy
+}
+
+// sort finds the filters, and adds the other processes to the jobs.
+func (s *survivors) sort(streams []proc.File) {
+	members := proc.Members(s.session)
+	maps.DeleteFunc(s.jobs, func(pid int, isJob bool) bool { return !isJob || !slices.Contains(members, pid) })
+	found := map[int]*survivor{}
+	for _, pid := range members {
+		if s.own[pid] || s.jobs[pid] {
+			continue
+		}
+		if p, ok := inspect(pid); ok {
+			found[pid] = p
+		}
+	}
+	earlier := s.filters
+	s.filters = map[int]*survivor{}
+	for pid, p := range found {
+		// A process is what its eldest ancestor is, of those that outlived the command.
+		eldestPID, eldest := pid, p
+		for range found {
+			if parent := found[eldest.info.Parent]; parent != nil {
+				eldestPID, eldest = eldest.info.Parent, parent
+			}
+		}
+		wasFilter := earlier[eldestPID] != nil && earlier[eldestPID].readsPipe()
+		switch {
+		case s.jobs[eldest.info.Parent]:
+			s.jobs[pid] = true
+		case wasFilter || eldest.mayBeFilter():
+			s.filters[pid] = p
+		default:
+			s.addJob(pid, p, streams)
+		}
+	}
+}
+
+func (s *survivors) addJob(pid int, p *survivor, streams []proc.File) {
+	s.jobs[pid] = true
+	// One that has forked and exited meanwhile shows no descriptors.
+	s.shareStreams = s.shareStreams || p.mayWrite(streams...) || len(p.descriptors) == 0
+}
+
+// isBusy reports whether a filter may yet print without more input. earlier is how the last look found it.
+func (s *survivors) isBusy(f, earlier, shell *survivor, elapsed time.Duration) bool {
+	input, readsPipe := f.input()
+	fedByJob := readsPipe && s.jobWrites(input)
+	fed := fedByJob || !readsPipe || shell.mayWrite(input) || s.filterHolds([]proc.File{input})
+	// Two looks must agree, since one filter may wake another that was looked at before it.
+	waiting := !f.info.Running && !f.info.Sleeping && earlier != nil && earlier.info.Switches == f.info.Switches
+	switch {
+	case waiting && fed:
+		return false
+	case elapsed < doubtLimit:
+		return true
+	case fedByJob: // as in "yes | cat &"
+		return false
+	case f.hidden || f.hasSocket() || f.info.IgnoresKeyboard: // as in "echo config | server &"
+		return f.info.Running && !f.hasSocket()
+	}
+	return true
+}
+
+func (s *survivors) jobWrites(pipe proc.File) bool {
+	for pid := range s.jobs {
+		descriptors, _ := proc.Descriptors(pid)
+		if job := (survivor{descriptors: descriptors}); job.mayWrite(pipe) {
+			return true
+		}
+	}
+	return false
+}
+
+// keepFed keeps the filters through which later commands may print, and makes jobs of the others.
+func (s *survivors) keepFed(shell *survivor, streams []proc.File) {
+	kept := map[int]*survivor{}
+	feeders := []*survivor{shell}
+	for i := 0; i < len(feeders); i++ {
+		for pid, f := range s.filters {
+			if kept[pid] == nil && (kept[f.info.Parent] != nil || feeders[i].mayFeed(f, streams)) {
+				kept[pid] = f
+				feeders = append(feeders, f)
+			}
+		}
+	}
+	for pid, f := range s.filters {
+		if kept[pid] == nil {
+			s.addJob(pid, f, streams)
+		}
+	}
+	s.filters = kept
+}
+
+// inspect looks at a process. For one that has ended, it returns a survivor that holds nothing.
+func inspect(pid int) (p *survivor, alive bool) {
+	p = &survivor{}
+	if p.info, alive = proc.Inspect(pid); !alive {
+		return p, false
+	}
+	var err error
+	p.descriptors, err = proc.Descriptors(pid)
+	p.hidden = err == unix.EACCES || err == unix.EPERM //nolint:errorlint // a bare errno
+	return p, true
+}
+
+// input returns the process's standard input, if that is a pipe.
+func (p *survivor) input() (pipe proc.File, ok bool) {
+	for _, d := range p.descriptors {
+		if d.Number == 0 {
+			return d.File, d.Pipe && d.Reads
+		}
+	}
+	return pipe, false
+}
+
+func (p *survivor) readsPipe() bool {
+	_, ok := p.input()
+	return ok
+}
+
+func (p *survivor) mayBeFilter() bool {
+	// A shell's child may not yet have had the time to make the pipe its standard input.
+	starting := p.info.Forked && p.info.Running &&
+		slices.ContainsFunc(p.descriptors, func(d proc.Descriptor) bool { return d.Pipe && d.Reads })
+	return p.readsPipe() || starting || p.hidden && !p.info.IgnoresKeyboard
+}
+
+func (p *survivor) mayWrite(files ...proc.File) bool {
+	return p.hidden || slices.ContainsFunc(p.descriptors, func(d proc.Descriptor) bool { return d.Writes && slices.Contains(files, d.File) })
+}
+
+// mayFeed reports whether p may write to a filter's input.
+func (p *survivor) mayFeed(filter *survivor, streams []proc.File) bool {
+	if filter.hidden {
+		return slices.ContainsFunc(p.descriptors, func(d proc.Descriptor) bool { return d.Pipe && d.Writes && !slices.Contains(streams, d.File) })
+	}
+	input, readsPipe := filter.input()
+	return readsPipe && p.mayWrite(input)
+}
+
+func (p *survivor) hasSocket() bool {
+	return slices.ContainsFunc(p.descriptors, func(d proc.Descriptor) bool { return d.Socket })
+}
