@@ -1,0 +1,162 @@
+package teardown
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"shout/runner/shell"
+)
+
+// reason says why a variable is missing.
+type reason uint8
+
+const (
+	notMissing reason = iota
+	unset
+	empty
+	inherited
+	// unsetAndUnknown is one that the file does not assign. It counts only after an incomplete run.
+	unsetAndUnknown
+)
+
+func (r reason) String() string {
+	switch r {
+	case empty:
+		return "is empty"
+	case inherited:
+		return "still has the value that shout inherited"
+	default:
+		return "is not set"
+	}
+}
+
+// history is what the commands so far may have done to a variable.
+type history struct {
+	// isAssigned is set once an assignment is known to have succeeded.
+	isAssigned bool
+	// hasEmptyLiteral is set once NAME= may have run.
+	hasEmptyLiteral bool
+	// mayHaveFailed is set if an assignment such as NAME=$(mktemp) may have run since.
+	mayHaveFailed bool
+	// wasMissing is why an earlier teardown gave the variable its harmless value.
+	wasMissing reason
+}
+
+// recordOwn records the variables of @env and @each, which every shell starts with.
+func (g *Guard) recordOwn() {
+	for _, variable := range g.instance.Own {
+		name, value, _ := strings.Cut(variable, "=")
+		g.record(assignment{name: g.rule.language.environmentName(name), reach: always, value: literalValue(value)}, true)
+	}
+}
+
+// record notes an assignment in a command that ran, and that may have succeeded.
+func (g *Guard) record(a assignment, succeeded bool) {
+	h := g.histories[a.name]
+	happened := succeeded && a.reach == always
+	switch {
+	case a.reach == never:
+	case a.value.isLiteral && a.value.text == "":
+		h.hasEmptyLiteral = true
+		h.mayHaveFailed = h.mayHaveFailed && !happened
+	case a.value.text == "":
+		h.mayHaveFailed = true
+	}
+	// If the file spells out the very value that was inherited, it does not matter whether that branch was taken.
+	isSame := succeeded && a.reach != never && a.value.isLiteral && a.value.text == g.startValue(a.name)
+	h.isAssigned = h.isAssigned || happened || isSame
+	g.histories[a.name] = h
+}
+
+// startValue returns what a variable held when the shell started.
+func (g *Guard) startValue(name string) string {
+	variable, ok := strings.CutPrefix(name, g.rule.language.environmentName(""))
+	if !ok {
+		return ""
+	}
+	return g.instance.Env.Get(variable)
+}
+
+// findMissing asks the shell for its variables, and returns those that are missing.
+func (g *Guard) findMissing(ctx context.Context, session shell.Session, teardown usage, complete bool) (map[string]reason, error) {
+	names := slices.Collect(maps.Keys(g.histories))
+	if !complete {
+		for _, r := range teardown.reads {
+			names = append(names, r.name)
+		}
+	}
+	slices.Sort(names)
+	names = slices.DeleteFunc(slices.Compact(names), g.rule.language.isShellsOwn)
+	values, err := g.values(ctx, session, names)
+	if err != nil {
+		return nil, err
+	}
+	missing := map[string]reason{}
+	for _, name := range names {
+		value, isSet := values[name]
+		if why := g.judge(name, value, isSet); why != notMissing {
+			missing[name] = why
+		}
+	}
+	return missing, nil
+}
+
+func (g *Guard) judge(name, value string, isSet bool) reason {
+	h, isKnown := g.histories[name]
+	isMeantEmpty := h.hasEmptyLiteral && !h.mayHaveFailed
+	switch {
+	case !isKnown && !isSet:
+		return unsetAndUnknown
+	case !isKnown:
+		return notMissing
+	case value == "" && isMeantEmpty && (isSet || g.rule.summary().emptyLooksUnset[name]):
+		return notMissing
+	case !isSet:
+		return unset
+	case value == "":
+		return empty
+	case value == g.harmless(name) && h.wasMissing == unsetAndUnknown:
+		return unset
+	case value == g.harmless(name):
+		return h.wasMissing
+	case value == g.startValue(name) && !h.isAssigned:
+		return inherited
+	}
+	return notMissing
+}
+
+// values returns those of some variables that are set.
+func (g *Guard) values(ctx context.Context, session shell.Session, names []string) (map[string]string, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	var code string
+	readable := slices.Clone(names)
+	for i, name := range names {
+		if g.rule.summary().emptyLooksUnset[name] {
+			copying, standIn := g.rule.language.flatten(name)
+			code += copying
+			readable[i] = standIn
+		}
+	}
+	outcome := ask(ctx, session, code, readable)
+	if outcome.Variables == nil {
+		return nil, unreadable(outcome)
+	}
+	values := map[string]string{}
+	for i, name := range names {
+		if value, isSet := outcome.Variables[readable[i]]; isSet {
+			values[name] = value
+		}
+	}
+	return values, nil
+}
+
+func unreadable(outcome shell.Outcome) error {
+	return fmt.Errorf("cannot read the shell's variables: %w", cmp.Or(outcome.Err, errors.New("the shell ended")))
+}

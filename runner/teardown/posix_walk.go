@@ -1,0 +1,265 @@
+package teardown
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"shout/parser/shellscan"
+)
+
+// walker finds the usage of one command, following its calls of the file's functions.
+type walker struct {
+	usage     usage
+	code      string
+	functions map[string][]function
+	// followed keeps a function that calls itself from being walked for ever.
+	followed map[call]bool
+	// set holds the variables that have been assigned so far.
+	set map[string]bool
+}
+
+// function is one definition, and the command that holds it.
+type function struct {
+	body *syntax.Stmt
+	code string
+}
+
+type call struct {
+	body  *syntax.Stmt
+	reach reach
+}
+
+// scope is what surrounds a piece of code.
+type scope struct {
+	// code is the command in which the piece is written.
+	code  string
+	reach reach
+	// decidesStatus is set if the command fails whenever the piece does.
+	decidesStatus bool
+	// locals is nil outside a function.
+	locals map[string]bool
+	// tested names variables that a condition has shown to be set.
+	tested []string
+}
+
+// branch returns the scope of code that may not run, or whose assignments may stay in a subshell.
+func (s scope) branch(tested ...string) scope {
+	s.reach = min(s.reach, maybe)
+	s.tested = slices.Concat(s.tested, tested)
+	return s
+}
+
+func (s scope) text(node syntax.Node) string { return s.code[node.Pos().Offset():node.End().Offset()] }
+
+func (w *walker) list(statements []*syntax.Stmt, s scope) {
+	decidesStatus := s.decidesStatus
+	for i, statement := range statements {
+		s.decidesStatus = decidesStatus && i == len(statements)-1
+		w.walk(statement, s)
+		if s.reach == always && i < len(statements)-1 && mayLeave(statement) {
+			s = s.branch()
+		}
+	}
+}
+
+// mayLeave reports whether what follows a statement may be passed over.
+func mayLeave(statement *syntax.Stmt) bool {
+	if _, ok := statement.Cmd.(*syntax.FuncDecl); ok {
+		return false
+	}
+	for node := range syntax.Preorder(statement) {
+		if c, ok := node.(*syntax.CallExpr); ok && len(c.Args) > 0 && c.Args[0].Lit() == "return" {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *walker) children(parent syntax.Node, s scope) {
+	syntax.Walk(parent, func(node syntax.Node) bool {
+		if node != nil && node != parent {
+			w.walk(node, s)
+		}
+		return node == parent
+	})
+}
+
+func (w *walker) walk(node syntax.Node, s scope) {
+	switch node := node.(type) {
+	case *syntax.Stmt:
+		s.decidesStatus = s.decidesStatus && !node.Negated
+		if node.Background || node.Disown {
+			s = s.branch()
+		}
+		w.children(node, s)
+	case *syntax.Block:
+		w.list(node.Stmts, s)
+	case *syntax.BinaryCmd:
+		w.binary(node, s)
+	case *syntax.IfClause:
+		w.condition(node, s)
+	case *syntax.WordIter:
+		w.children(node, s)
+		w.assign(node.Name.Value, value{}, s)
+	case *syntax.FuncDecl:
+		w.walk(node.Body, scope{code: s.code, reach: never, locals: map[string]bool{}})
+	case *syntax.CallExpr:
+		w.call(node, s)
+	case *syntax.DeclClause:
+		w.declare(node, s)
+	case *syntax.ParamExp:
+		w.expand(node, s)
+	case *syntax.ArithmExp, *syntax.ArithmCmd, *syntax.LetClause, *syntax.CStyleLoop:
+		w.arithmetic(node, s.branch())
+	case *syntax.Word, *syntax.DblQuoted:
+		w.children(node, s)
+	default:
+		w.children(node, s.branch())
+	}
+}
+
+func (w *walker) binary(node *syntax.BinaryCmd, s scope) {
+	switch node.Op {
+	case syntax.AndStmt:
+		w.walk(node.X, s)
+		right := s.branch(provenSet(node.X, true, s)...)
+		if s.decidesStatus {
+			right.reach = s.reach
+		}
+		w.walk(node.Y, right)
+	case syntax.OrStmt:
+		s.decidesStatus = false
+		w.walk(node.X, s)
+		w.walk(node.Y, s.branch(provenSet(node.X, false, s)...))
+	default:
+		w.children(node, s.branch())
+	}
+}
+
+func (w *walker) condition(node *syntax.IfClause, s scope) {
+	s.decidesStatus = false
+	w.list(node.Cond, s)
+	var last *syntax.Stmt
+	if len(node.Cond) > 0 {
+		last = node.Cond[len(node.Cond)-1]
+	}
+	w.list(node.Then, s.branch(provenSet(last, true, s)...))
+	if node.Else != nil {
+		w.condition(node.Else, s.branch(provenSet(last, false, s)...))
+	}
+}
+
+// presenceTest matches a test such as [ -n "${NAME-}" ].
+var presenceTest = regexp.MustCompile(`^(?:test|\[\[?) +(-[nzdefs] +)?"\$\{(\w+)(?::?-|:?\+\w+)\}"(?: +\]\]?)?$`)
+
+// provenSet returns the variables that must be set if a statement succeeds, or if it fails.
+func provenSet(statement *syntax.Stmt, succeeds bool, s scope) []string {
+	if statement == nil || statement.Cmd == nil {
+		return nil
+	}
+	succeeds = succeeds != statement.Negated
+	if both, ok := statement.Cmd.(*syntax.BinaryCmd); ok {
+		if both.Op == syntax.AndStmt && succeeds || both.Op == syntax.OrStmt && !succeeds {
+			return slices.Concat(provenSet(both.X, succeeds, s), provenSet(both.Y, succeeds, s))
+		}
+		return nil
+	}
+	match := presenceTest.FindStringSubmatch(s.text(statement.Cmd))
+	if match == nil || strings.HasPrefix(match[1], "-z") == succeeds {
+		return nil
+	}
+	return match[2:]
+}
+
+func (w *walker) expand(node *syntax.ParamExp, s scope) {
+	if node.Param == nil || node.Names != 0 {
+		w.children(node, s.branch())
+		return
+	}
+	name := node.Param.Value
+	hasDefault, assigns := node.IsSet, false
+	inner := s.branch()
+	if node.Exp != nil {
+		switch node.Exp.Op {
+		case syntax.AlternateUnset, syntax.AlternateUnsetOrNull:
+			hasDefault = true
+			inner = s.branch(name)
+		case syntax.DefaultUnset, syntax.DefaultUnsetOrNull:
+			hasDefault = true
+		case syntax.AssignUnset, syntax.AssignUnsetOrNull:
+			hasDefault, assigns = true, true
+		default:
+		}
+	}
+	if node.Index != nil {
+		w.usage.emptyLooksUnset = append(w.usage.emptyLooksUnset, name)
+	}
+	w.read(node.Param, hasDefault, s)
+	w.children(node, inner)
+	if assigns {
+		w.assign(name, valueOf(node.Exp.Word), s)
+	}
+}
+
+// arithmetic walks an expression in which a bare name is a variable.
+func (w *walker) arithmetic(root syntax.Node, s scope) {
+	syntax.Walk(root, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.BinaryArithm:
+			if target, ok := node.X.(*syntax.Word); ok && node.Op == syntax.Assgn {
+				w.arithmetic(node.Y, s)
+				w.assign(target.Lit(), value{}, s)
+				return false
+			}
+		case *syntax.Word:
+			if name, ok := node.Parts[0].(*syntax.Lit); ok && len(node.Parts) == 1 {
+				w.read(name, false, s)
+			}
+			w.walk(node, s)
+			return false
+		}
+		return true
+	})
+}
+
+func (w *walker) read(name *syntax.Lit, hasDefault bool, s scope) {
+	if !shellscan.IsName(name.Value) || s.locals[name.Value] || !hasDefault && slices.Contains(s.tested, name.Value) {
+		return
+	}
+	w.usage.reads = append(w.usage.reads, read{
+		name: name.Value, start: int(name.Pos().Offset()), end: int(name.End().Offset()), hasDefault: hasDefault,
+		// A function's reads are judged where it is called.
+		isSetFirst:   w.set[name.Value] || s.reach == never,
+		isInFunction: s.code != w.code,
+	})
+}
+
+func (w *walker) assign(name string, v value, s scope) {
+	if !shellscan.IsName(name) || s.locals[name] {
+		return
+	}
+	w.usage.assignments = append(w.usage.assignments, assignment{name: name, reach: s.reach, value: v})
+	if s.reach != never {
+		w.set[name] = true
+	}
+}
+
+// follow walks the functions of a name, and reports whether the file defines any.
+func (w *walker) follow(name string, s scope) bool {
+	definitions := w.functions[name]
+	if len(definitions) > 1 {
+		s = s.branch()
+	}
+	for _, f := range definitions {
+		if c := (call{f.body, s.reach}); s.reach != never && !w.followed[c] {
+			w.followed[c] = true
+			s.code = f.code
+			s.locals = map[string]bool{}
+			w.walk(f.body, s)
+		}
+	}
+	return len(definitions) > 0
+}

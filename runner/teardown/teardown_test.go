@@ -1,0 +1,175 @@
+package teardown_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"shout/internal/testenv"
+	"shout/project/dialect"
+	"shout/project/environ"
+	"shout/runner/sandbox"
+	"shout/runner/shell"
+	"shout/runner/teardown"
+)
+
+// example is a file. Its teardowns only print. The user's environment has DATA=/users/own.
+type example struct {
+	// commands has one on each line. One that starts with "#" is left out, as in a partial run.
+	commands, teardowns string
+	own                 []string
+	// want has a line for each teardown: its output, or why it did not run.
+	want string
+}
+
+const inheritedData = "$DATA still has the value that shout inherited"
+
+var posixExamples = map[string]example{
+	"set":                   {commands: "W=w; F=\nfalse", teardowns: `echo "${W}[$F]$OTHER"`, want: "w[]"},
+	"a branch not taken":    {commands: "false && W=w", teardowns: `echo "$W/"`, want: "$W is not set"},
+	"failed substitutions":  {commands: "A=$(false)\nexport B=$(false) \"C=$(false)\"", teardowns: `echo $A ${B:?} ${#C}`, want: "$A is empty; $B is empty; $C is empty"},
+	"read and for":          {commands: "read -r A B </dev/null\nfor C in $(false); do :; done", teardowns: "echo $B $C", want: "$B is empty; $C is not set"},
+	"failed after empty":    {commands: "W=\nW=$(false)", teardowns: `echo "$W/"`, want: "$W is empty"},
+	"empty after failed":    {commands: "W=$(false)\nW=''", teardowns: `echo "$W."`, want: "."},
+	"empty in a branch":     {commands: "W=$(false)\nfalse && W=\nF=; false && F=-v", teardowns: "echo $W\necho $F.", want: "$W is empty\n."},
+	"unset again":           {commands: "W=\nunset W", teardowns: `echo "$W/"`, want: "$W is not set"},
+	"inherited, left out":   {commands: "true\n#export DATA=$PWD", teardowns: `echo "${DATA:?}"`, want: inheritedData},
+	"inherited, not taken":  {commands: "if false; then DATA=$PWD; fi\nfalse && DATA=x; true\n(DATA=x)", teardowns: "echo $DATA", want: inheritedData},
+	"inherited, defined":    {commands: "f() { DATA=$PWD; }\ng() { return; DATA=x; }; g", teardowns: "echo $DATA", want: inheritedData},
+	"inherited, assigned":   {commands: "f() { DATA=$(echo /users/own); }\ntrue && f", teardowns: "echo $DATA", want: "/users/own"},
+	"inherited, by default": {commands: "DATA=${DATA:-x}", teardowns: "echo $DATA", want: "/users/own"},
+	"not assignments": {
+		commands:  "DATA=x true\nf() { local DATA; DATA=x; }; f\nexport DATA\n#DATA=x:$DATA; DATA=x${DATA:+:$DATA}",
+		teardowns: "echo $DATA", want: "/users/own",
+	},
+	"the shell's own":     {commands: "#PATH=/x HOME=/x IFS=x LC_ALL=x", teardowns: `echo "$HOME" | cat`, want: "/home"},
+	"any unset variable":  {commands: "#true", teardowns: "echo $(echo $OTHER)\necho $((n + 1))\necho ${OTHER-none}", want: "$OTHER is not set\n$n is not set\nnone"},
+	"set first":           {commands: "#W=w", teardowns: "W=$(echo $W)\nfalse && W=x; echo $W\n: ${W:=own}; echo $W\nfor f in a; do echo $f; done", want: "$W is not set\nTEMP/missing/W\nown\na"},
+	"an earlier teardown": {commands: "false && W=w", teardowns: "X=$W\necho $X/", want: "$W is not set\n$X is not set"},
+	"unseen code": {
+		commands:  ". ./lib; g() { echo \"$(echo $W)/\"; }\nfalse && W=w DATA=d",
+		teardowns: "f\ng\nsh -c 'echo $W $DATA'\necho $W",
+		want:      "TEMP/missing/W/\nTEMP/missing/W/\nTEMP/missing/W TEMP/missing/DATA\n$W is not set",
+	},
+	"defaults": {
+		commands:  ". ./lib\nfalse && W=w DATA=d",
+		teardowns: "echo ${W-a} ${DATA:-b} ${W:+$W}$(f)\necho ${W-}; echo $W/\necho ${X:-$DATA}",
+		want:      "a b TEMP/missing/W/\n$W is not set\n" + inheritedData,
+	},
+	"tested first": {
+		commands:  "#W=w",
+		teardowns: "if [ -n \"${W-}\" ]; then echo $W; else echo a; fi\ntest -z \"${W:-}\" || echo $W; echo b\ntest -z \"${W-}\" && echo $W",
+		want:      "a\nb\n$W is not set",
+	},
+	"a function and a library's variable": {commands: "g() { local l=; echo $l$(echo $LIB)/; }\n#make_lib", teardowns: "g", want: "$LIB is not set"},
+	"eval":                                {commands: "eval \"W=$(false)\"\n#eval 'DATA=$PWD'", teardowns: "echo $W $DATA", want: "$W is empty; " + inheritedData},
+	"code that the parser rejects":        {commands: "false && W=$PWD; fi", teardowns: "echo $W\necho ${W-} $W; fi", want: "$W is not set\n$W is not set"},
+	"@env":                                {own: []string{"DATA=mine", "F=", "W=w"}, commands: "unset W\n#DATA=x", teardowns: "echo $DATA$F\necho $W", want: "mine\n$W is not set"},
+	"a fresh shell":                       {own: []string{"E=e"}, commands: "W=w F= DATA=/users/own; cd /\nexit", teardowns: "echo $W $F $DATA\necho $E $(ls)", want: "$W is not set; $F is not set; " + inheritedData + "\ne lib"},
+	"read-only":                           {commands: ". ./lib; readonly W=$(false)", teardowns: "f\necho plain ${W-none}", want: "$W is empty, and is read-only\nplain none"},
+	"options and jobs":                    {commands: "set -eu; false && W=w; sleep 60 & job=$!\n#true", teardowns: "kill $job; wait $job 2>/dev/null || echo $?", want: "143"},
+}
+
+var arrayExamples = map[string]example{
+	"arrays": {
+		commands:  "typeset -A m; m[k]=v; none=(); failed=($(false)); some=(a b)",
+		teardowns: "echo ${m[k]} ${none[@]} ${some[@]}\necho ${failed[1]}/",
+		want:      "v a b\n$failed is not set",
+	},
+	"declarations": {commands: "f() { typeset DATA=x; }; f; false && printf -v P x; false && typeset -i N=1", teardowns: "echo $DATA\necho $P $N", want: "/users/own\n$P is not set; $N is not set"},
+}
+
+var powerShellExamples = map[string]example{
+	"complete": {
+		commands: "$Work = 'w'; $flags = ''; $none = @(); if ($false) { $lost = 1; $env:DATA = 'd' }\n$failed = Get-Item nope -ErrorAction Ignore\n" +
+			"function f { $own = 1; \"$lost/\" }",
+		teardowns: "\"$work[$flags]$none$own\" # $lost\n\"$(\"${global:lost}\")/ $failed $env:DATA\"\nf\nsh -c 'echo $DATA'\n$lost ?? 'a'\n" +
+			"if ($lost) { $lost } else { 'b' }\n$lost = 'c'; $lost",
+		want: "w[]\n$lost is not set; $failed is not set; $env:DATA still has the value that shout inherited\nTEMP/missing/lost/\nTEMP/missing/DATA\na\nb\nc",
+	},
+	"incomplete": {
+		commands:  "function f { $global:work = 'w' }\n#f; $env:DATA = \"x:$env:DATA\"; $env:DATA += 'x'",
+		teardowns: "\"$work/\"\n\"$env:OTHER/$other\"\n$env:DATA\nforeach ($i in 1) { $i | ForEach-Object { $_ } }\n& { param($p) $p } 2",
+		want:      "$work is not set\n$env:OTHER is not set; $other is not set\n/users/own\n1\n2",
+	},
+}
+
+func TestRule(t *testing.T) {
+	for _, group := range []struct {
+		shells   string
+		examples map[string]example
+	}{{"sh bash zsh", posixExamples}, {"bash zsh", arrayExamples}, {"pwsh", powerShellExamples}} {
+		for program := range strings.FieldsSeq(group.shells) {
+			for name, e := range group.examples {
+				t.Run(program+"/"+name, func(t *testing.T) {
+					t.Parallel()
+					if got := run(t, program, e); got != e.want {
+						t.Errorf("got:\n%s\nwant:\n%s", got, e.want)
+					}
+				})
+			}
+		}
+	}
+}
+
+func TestAFileWithoutATeardownHasNoRule(t *testing.T) {
+	if rule := teardown.NewRule(teardown.File{Commands: []string{"A=1"}}); rule.NewGuard(teardown.Instance{}) != nil {
+		t.Error("it has a guard")
+	}
+}
+
+func run(t *testing.T, program string, e example) string {
+	command, err := dialect.ParseCommand(program, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	area := sandbox.Open(false)
+	defer area.Finish() //nolint:errcheck // the sandbox has its own tests
+	pool := &shell.Pool{Scratch: area.NewScratch}
+	defer pool.Close()
+	env := environ.Env{"PATH=" + os.Getenv("PATH"), "HOME=/home", "DATA=/users/own"}
+	env.Set(e.own...)
+	dir := testenv.Dir(t, map[string]string{"lib": `f() { echo "$(echo "$W")/"; }`})
+	start := func() shell.Session {
+		session, err := shell.Start(shell.Spec{Command: command, Program: testenv.Need(t, program), Dir: dir, Env: env, Pool: pool})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return session
+	}
+	session := start()
+	defer func() { session.Close() }()
+
+	file := teardown.File{Dialect: command.Dialect, Teardowns: strings.Split(e.teardowns, "\n")}
+	commands := strings.Split(e.commands, "\n")
+	for _, code := range commands {
+		file.Commands = append(file.Commands, strings.TrimPrefix(code, "#"))
+	}
+	guard := teardown.NewRule(file).NewGuard(teardown.Instance{Env: env, Own: e.own, Dir: dir, Temp: "TEMP"})
+	complete := true
+	for _, code := range commands {
+		if strings.HasPrefix(code, "#") {
+			complete = false
+			continue
+		}
+		guard.Ran(code, session.Run(t.Context(), shell.Request{Code: code, Timeout: time.Minute}))
+	}
+	var lines []string
+	for _, code := range file.Teardowns {
+		if !session.Alive() {
+			session.Close()
+			session = start()
+			guard.NewShell()
+		}
+		prepared, err := guard.Prepare(t.Context(), session, code, complete)
+		if err != nil {
+			lines = append(lines, err.Error())
+			continue
+		}
+		outcome := session.Run(t.Context(), shell.Request{Code: prepared, Timeout: time.Minute})
+		guard.Ran(code, outcome)
+		lines = append(lines, strings.TrimSpace(outcome.Output))
+	}
+	return strings.Join(lines, "\n")
+}

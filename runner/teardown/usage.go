@@ -1,0 +1,125 @@
+package teardown
+
+import (
+	"maps"
+	"slices"
+
+	"shout/parser/shellscan"
+	"shout/project/dialect"
+)
+
+// language is what differs between families of shell.
+type language interface {
+	// scan returns the usage of each piece of code. One may call the functions that another defines.
+	scan(codes []string) map[string]usage
+
+	// shellName and environmentName return the names by which package shell knows a variable.
+	shellName(name string) string
+	environmentName(name string) string
+	// display returns such a name as a user writes it.
+	display(name string) string
+	// isShellsOwn reports whether a variable is one that the shell needs or sets, which is never missing.
+	isShellsOwn(name string) bool
+
+	// flatten returns code that copies an array to a plain variable, and that variable's name.
+	flatten(name string) (code, standIn string)
+	// replace returns code that exports a value, or unsets the variable if the value is "".
+	// The code leaves a read-only variable alone.
+	replace(name, value string) string
+	// unsetName returns what to put in a read's span so that it finds nothing.
+	unsetName() string
+	// restart returns code that enters a directory and makes reading an unset variable an error.
+	restart(dir string) string
+}
+
+func languageOf(d *dialect.Dialect) language {
+	if d.Flavor == shellscan.PowerShell {
+		return powerShell{}
+	}
+	return posix{dialect: d}
+}
+
+// usage is what one command does with variables, in the order written.
+type usage struct {
+	assignments []assignment
+	reads       []read
+	// emptyLooksUnset names the variables, such as arrays, that the shell reports as unset when they are empty.
+	emptyLooksUnset []string
+	// runsUnseenCode is set unless the command runs only programs that take all they need as arguments.
+	runsUnseenCode bool
+}
+
+// reach says whether an assignment happens when its command succeeds.
+type reach uint8
+
+const (
+	never reach = iota // it is in a function that the command only defines
+	maybe
+	always
+)
+
+type assignment struct {
+	name  string
+	reach reach
+	value value
+}
+
+// value is what the right side of an assignment shows by itself.
+type value struct {
+	// text is the parts that are not expanded. If there are any, the value cannot be empty.
+	text string
+	// isLiteral is set if there are no other parts.
+	isLiteral bool
+}
+
+func literalValue(text string) value { return value{text: text, isLiteral: true} }
+
+type read struct {
+	name string
+	// start and end are the bytes that name the variable. They mean nothing with isInFunction.
+	start, end int
+	hasDefault bool
+	// isSetFirst is set if the command assigns the variable before this.
+	isSetFirst bool
+	// isInFunction is set if the read is in a function that another command defines.
+	isInFunction bool
+}
+
+func (u usage) assigns(name string) bool {
+	return slices.ContainsFunc(u.assignments, func(a assignment) bool { return a.name == name })
+}
+
+func (u usage) hasDefaultFor(name string) bool {
+	return slices.ContainsFunc(u.reads, func(r read) bool { return r.name == name && r.hasDefault && !r.isInFunction })
+}
+
+// summary is what a whole file does with variables.
+type summary struct {
+	usage map[string]usage
+	// assigned names the variables that the commands assign. Those of a teardown count only after its turn.
+	assigned        []string
+	emptyLooksUnset map[string]bool
+}
+
+func (r *Rule) summarize() *summary {
+	s := &summary{usage: r.language.scan(slices.Concat(r.file.Commands, r.file.Teardowns)), emptyLooksUnset: map[string]bool{}}
+	assigned := map[string]bool{}
+	for _, name := range r.file.Captured {
+		assigned[r.language.shellName(name)] = true
+	}
+	for _, code := range r.file.Commands {
+		for _, a := range s.usage[code].assignments {
+			assigned[a.name] = true
+		}
+	}
+	s.assigned = slices.Collect(maps.Keys(assigned))
+	for _, u := range s.usage {
+		for _, name := range u.emptyLooksUnset {
+			s.emptyLooksUnset[name] = true
+		}
+	}
+	for _, code := range r.file.Teardowns {
+		slices.SortStableFunc(s.usage[code].reads, func(a, b read) int { return a.start - b.start })
+	}
+	return s
+}
