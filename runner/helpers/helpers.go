@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"shout/parser/shellscan"
@@ -58,6 +59,9 @@ type Kit struct {
 	Prelude, BeforeEach string
 
 	dialect *dialect.Dialect
+	mocks   []string
+	// callBack is the POSIX code that runs Main on this kit.
+	callBack string
 }
 
 // installer writes the shell's part of a kit, for one flavor of shell.
@@ -65,7 +69,13 @@ type installer interface {
 	functions(k *Kit, binary string) string
 	// mock returns the code by which a stand-in runs its body, and any for the prelude.
 	mock(k *Kit, spec shell.Spec, m plan.Mock) (run, prelude string, err error)
+	// keepFirst returns the code that puts path back in front of PATH before a command.
 	keepFirst(k *Kit, path string) string
+	// keepFirstWithin returns a command's code, made to do the same after it changes PATH itself.
+	keepFirstWithin(k *Kit, code string) string
+	// resolve returns code that prints what a name leads to, and text that only the path of its mock holds.
+	// That is not the whole path, which a shell may quote.
+	resolve(k *Kit, name string) (code, standIn string)
 }
 
 var installers = map[shellscan.Flavor]installer{
@@ -77,15 +87,17 @@ var installers = map[shellscan.Flavor]installer{
 
 // Install writes the mocks under scratch, and if functions is set defines the helpers too.
 func Install(scratch string, spec shell.Spec, mocks []plan.Mock, functions bool) (*Kit, error) {
-	k, installer := &Kit{Dir: scratch + "helpers", dialect: spec.Dialect}, installers[spec.Dialect.Flavor]
+	binary, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	k := &Kit{Dir: scratch + "helpers", dialect: spec.Dialect}
+	k.callBack = shellscan.Quote(binary) + " " + Subcommand + " " + shellscan.Quote(k.Dir)
+	installer := installers[spec.Dialect.Flavor]
 	if err := os.Mkdir(k.Dir, 0o700); err != nil {
 		return nil, err
 	}
 	if functions {
-		binary, err := os.Executable()
-		if err != nil {
-			return nil, err
-		}
 		k.Prelude = installer.functions(k, binary)
 	}
 	for _, m := range mocks {
@@ -104,7 +116,8 @@ func (k *Kit) LastAttempt() string {
 	// Attempts alternate between two files, so one that was cut short leaves the one before.
 	var newest os.FileInfo
 	for _, name := range []string{"attempt0", "attempt1"} {
-		if info, err := os.Stat(k.Dir + "/" + name); err == nil && info.Size() > 0 && (newest == nil || info.ModTime().After(newest.ModTime())) {
+		info, err := os.Stat(k.Dir + "/" + name)
+		if err == nil && info.Size() > 0 && (newest == nil || info.ModTime().After(newest.ModTime())) {
 			newest = info
 		}
 	}
@@ -129,18 +142,9 @@ func Main(args []string, stdout, stderr io.Writer) (status int) {
 		_, _ = fmt.Fprintln(stderr, "shout: this command is for the shout_ helpers to call")
 		return 2
 	}
-	k, name, args := &Kit{Dir: args[0]}, args[1], args[2:]
-	actions := map[string]func([]string) ([]string, error){
-		"shout_calls": k.calls, "shout_snapshot": k.snapshot, "shout_changes": k.changes, "shout_unloaded": k.unloaded,
-	}
-	lines, err := []string(nil), errors.New("no such helper")
-	for _, h := range All {
-		if h.Name == name && (actions[name] == nil || len(args) != strings.Count(h.Usage, " ")) {
-			err = errors.New("usage: " + h.Usage)
-		} else if h.Name == name {
-			lines, err = actions[name](args)
-		}
-	}
+	k := &Kit{Dir: args[0]}
+	name := args[1]
+	lines, err := k.act(name, args[2:])
 	if len(lines) > 0 {
 		_, _ = io.WriteString(stdout, strings.Join(lines, "\n")+"\n")
 	}
@@ -152,4 +156,26 @@ func Main(args []string, stdout, stderr io.Writer) (status int) {
 	}
 	_, _ = fmt.Fprintf(stderr, "%s: %v\n", name, err)
 	return 2
+}
+
+// act does the binary's part of one helper, and returns the lines to print.
+func (k *Kit) act(name string, args []string) ([]string, error) {
+	switch {
+	case name == mendedPathAction && len(args) == 1:
+		return []string{k.mendedPath(args[0])}, nil
+	case name == mendPathAction && len(args) == 2:
+		return k.mendPath(args[0], args[1]), nil
+	}
+	i := slices.IndexFunc(All, func(h Helper) bool { return h.Name == name })
+	if i < 0 {
+		return nil, errors.New("no such helper")
+	}
+	actions := map[string]func([]string) ([]string, error){
+		"shout_calls": k.calls, "shout_snapshot": k.snapshot, "shout_changes": k.changes, "shout_unloaded": k.unloaded,
+	}
+	// shout_until has no action. It calls the binary only to print its usage.
+	if actions[name] == nil || len(args) != strings.Count(All[i].Usage, " ") {
+		return nil, errors.New("usage: " + All[i].Usage)
+	}
+	return actions[name](args)
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"strconv"
+	"strings"
 
 	"shout/parser/shellscan"
 	"shout/project/dialect"
@@ -16,13 +18,13 @@ type posix struct {
 	state string // the script that defines shout_snapshot
 }
 
-func (p posix) functions(k *Kit, binary string) string {
+func (p posix) functions(k *Kit, _ string) string {
 	// By its full path, since the test may mock it or empty PATH.
 	sleep := cmp.Or(dialect.LookPath("sleep", "/usr/bin:/bin:"+os.Getenv("PATH")), "sleep")
 	pairs := []string{
 		"{{builtin}}", k.dialect.Builtin, "{{dir}}", shellscan.Quote(k.Dir), "{{sleep}}", shellscan.Quote(sleep),
 		"{{dir quoted}}", shellscan.Quote(shellscan.Quote(k.Dir)),
-		"{{shout}}", shellscan.Quote(binary) + " " + Subcommand + " " + shellscan.Quote(k.Dir),
+		"{{shout}}", k.callBack, "{{runner}}", strconv.Itoa(os.Getpid()),
 	}
 	return script("helpers.sh", pairs...) + script(p.state, pairs...)
 }
@@ -34,7 +36,17 @@ func (posix) mock(_ *Kit, spec shell.Spec, m plan.Mock) (run, prelude string, er
 			run += " " + shellscan.Quote(arg)
 		}
 	}
-	return fmt.Sprintf(`%s -c %s %s "$@"`, run, shellscan.Quote(m.Body), shellscan.Quote(m.Name)), "", nil
+	body := m.Body
+	// bash takes "return" only in a function. Other bodies stay out of one, where its messages would lose the mock's name.
+	if spec.Dialect.Flavor != shellscan.Zsh && strings.Contains(body, "return") {
+		body = "__shout_body() { :; " + body + "\n}; __shout_body \"$@\""
+	}
+	return fmt.Sprintf(`%s -c %s %s "$@"`, run, shellscan.Quote(body), shellscan.Quote(m.Name)), "", nil
+}
+
+// resolve asks in a subshell, so that the shell does not remember the path.
+func (posix) resolve(k *Kit, name string) (code, standIn string) {
+	return fmt.Sprintf(`(\command -v -- %s)`, shellscan.Quote(name)), strings.TrimPrefix(k.standIn(name), k.Dir)
 }
 
 func (posix) keepFirst(k *Kit, path string) string {

@@ -37,3 +37,11 @@ func (powerShell) mock(k *Kit, spec shell.Spec, m plan.Mock) (run, prelude strin
 func (powerShell) keepFirst(_ *Kit, path string) string {
 	return fmt.Sprintf(`if (-not "${env:PATH}:".StartsWith(%[1]s)) { $env:PATH = %[1]s + $env:PATH }`, shell.QuotePowerShell(path+":"))
 }
+
+// keepFirstWithin has nothing to do for the shell itself, in which a mock is an alias.
+func (powerShell) keepFirstWithin(_ *Kit, code string) string { return code }
+
+func (powerShell) resolve(_ *Kit, name string) (code, standIn string) {
+	const lookUp = `[Console]::WriteLine($ExecutionContext.InvokeCommand.GetCommand([WildcardPattern]::Escape(%s), 'Alias').Definition)`
+	return fmt.Sprintf(lookUp, shell.QuotePowerShell(name)), "/alias.ps1"
+}

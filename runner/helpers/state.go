@@ -48,7 +48,7 @@ func (k *Kit) load(names []string) ([]state, error) {
 		if err != nil || !whole {
 			return nil, errors.Join(fmt.Errorf("the shell did not finish the snapshot %q", name), err)
 		}
-		states[i] = parseState(strings.Split(text, "\x00"))
+		states[i] = k.parseState(strings.Split(text, "\x00"))
 	}
 	return states, nil
 }
@@ -65,10 +65,15 @@ func (k *Kit) snapshotNames() []string {
 	return names
 }
 
-func parseState(fields []string) state {
+func (k *Kit) parseState(fields []string) state {
 	s := state{values: map[string]string{}, order: map[string][]string{}}
 	for ; len(fields) >= 2; fields = fields[2:] {
-		resource, value := strings.ReplaceAll(fields[0], "\n", `\n`), fields[1]
+		// shout moves its mocks to the front of PATH, which is no change of the test's.
+		if strings.HasPrefix(fields[0], "path:"+k.mockDir("")) {
+			continue
+		}
+		resource := strings.ReplaceAll(fields[0], "\n", `\n`)
+		value := fields[1]
 		family, _, _ := strings.Cut(resource, ":")
 		if _, again := s.values[resource]; !again && (family == "path" || family == "fpath" || family == "hook") {
 			// For these, the shell gives the list's name as the value.
@@ -96,7 +101,9 @@ func differences(a, b state) map[string]byte {
 	}
 	for list := range a.order {
 		differs := func(resource string) bool { return signs[resource] != 0 }
-		was, is := slices.DeleteFunc(slices.Clone(a.order[list]), differs), slices.DeleteFunc(slices.Clone(b.order[list]), differs)
+		was := slices.DeleteFunc(slices.Clone(a.order[list]), differs)
+		is := slices.DeleteFunc(slices.Clone(b.order[list]), differs)
+		// Either side of a swap can be said to have moved. The shorter list is the better account.
 		moved := movedUp(was, is)
 		if down := movedUp(is, was); len(down) < len(moved) {
 			moved = down
@@ -148,19 +155,20 @@ func (k *Kit) unloaded(names []string) ([]string, error) {
 		return nil, err
 	}
 	before, loaded, changed, after := states[0], states[1], states[2], states[3]
-	users := differences(loaded, changed)
+	changedByUser := differences(loaded, changed)
 	var offenders []string
 	for resource := range differences(before, after) {
-		if users[resource] == 0 {
+		if changedByUser[resource] == 0 {
 			offenders = append(offenders, resource)
 		}
 	}
 	for resource := range differences(changed, after) {
-		if users[resource] != 0 {
+		if changedByUser[resource] != 0 {
 			offenders = append(offenders, resource)
 		}
 	}
-	if slices.Sort(offenders); len(offenders) > 0 {
+	slices.Sort(offenders)
+	if len(offenders) > 0 {
 		return offenders, errOffenders
 	}
 	return nil, nil

@@ -6,16 +6,18 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// claim binds an abstract socket named for the port. Such a name is shared by
-// exactly those who share the port, and goes when its process does.
-func claim(port int) (fd int, err error) {
-	if fd, err = unix.Socket(unix.AF_UNIX, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0); err != nil {
+// claim binds an abstract socket named for the port. Like ports, such names
+// belong to a network namespace, and the system frees one when its process ends.
+func claim(port int) (int, error) {
+	fd, err := unix.Socket(unix.AF_UNIX, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
 		return -1, err
 	}
-	if err = unix.Bind(fd, &unix.SockaddrUnix{Name: "@shout-port-" + strconv.Itoa(port)}); err != nil {
+	if err := unix.Bind(fd, &unix.SockaddrUnix{Name: "@shout-port-" + strconv.Itoa(port)}); err != nil {
 		_ = unix.Close(fd)
+		return -1, err
 	}
-	return fd, err
+	return fd, nil
 }
 
 func unclaim(int) {}

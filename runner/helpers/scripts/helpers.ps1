@@ -7,8 +7,11 @@ function global:shout_calls {
 }
 
 function global:shout_until {
-    if (-not $args) { throw 'shout_until: usage: shout_until COMMAND…' }
-    $__shout_command, $__shout_arguments = $args[0], @($args[1..$args.Count])
+    if (-not $args.Count) { throw 'shout_until: usage: shout_until COMMAND…' }
+    $__shout_command = $args[0]
+    $__shout_arguments = @()
+    # Under strict mode, a range may not pass the end.
+    if ($args.Count -gt 1) { $__shout_arguments = $args[1..($args.Count - 1)] }
     while ($true) {
         $global:LASTEXITCODE = 0
         $__shout_output = try { & $__shout_command @__shout_arguments *>&1; $__shout_ok = $? } catch { $_; $__shout_ok = $false }

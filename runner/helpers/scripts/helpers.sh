@@ -7,6 +7,8 @@ shout_until() {
 	{
 		case $# in 0) {{shout}} shout_until 2>&9 || {{builtin}} return ;; esac
 		until "$@" >|{{dir}}/attempt0 2>&1 || { {{sleep}} 0.02 && "$@" >|{{dir}}/attempt1 2>&1; }; do
+			# Nothing else would end the wait if shout has been killed.
+			{{builtin}} kill -0 {{runner}} || {{builtin}} return
 			{{sleep}} 0.02
 		done
 		{{builtin}} : >|{{dir}}/attempt0
