@@ -6,139 +6,153 @@ import (
 	"strings"
 
 	"go.lsp.dev/protocol"
-	"go.lsp.dev/uri"
 
 	"shout/lsp/results"
+	"shout/lsp/store"
 	"shout/parser"
 	"shout/runner/report"
 )
 
-const acceptTitle = "Accept actual output"
-
-// runnable reports whether a document is a test.
-func (d *document) runnable() bool {
-	return !d.File.IsSetup && d.File.CommandAt(d.File.Len()-1) >= 0
-}
-
-func (d *document) command(title, name string, args arguments) protocol.Command {
-	args.URI = string(d.uri)
-	return protocol.Command{Title: title, Command: name, Arguments: []protocol.LSPAny{raw(args)}}
-}
-
-func (d *document) acceptCommand(e *results.Entry) protocol.Command {
-	return d.command(acceptTitle, commandAccept, arguments{Line: new(d.results.Line(e)), Result: &[2]int{d.runID, e.ID()}})
-}
+// runKind is the kind of the actions that run, stop or go through several files.
+const runKind = protocol.CodeActionKind("source.shout")
 
 func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionParams) ([]protocol.CommandOrCodeAction, error) {
-	d, err := s.current(params.TextDocument.URI)
-	if err != nil {
-		return nil, err
-	}
-	first, last := int(params.Range.Start.Line), int(params.Range.End.Line)
-	if last > first && params.Range.End.Character == 0 {
-		last-- // a selection of whole lines ends on the next
-	}
-	actions := slices.Concat(s.acceptActions(d, first, last), s.quickFixes(d, first, last))
 	// An editor asks by kind and by itself when it saves, and then runs what it gets.
-	if len(params.Context.Only) == 0 || params.Context.TriggerKind != protocol.CodeActionTriggerKindAutomatic {
-		s.awaitDecision(ctx, d)
-		actions = append(actions, s.runActions(d, first)...)
+	mayRun := len(params.Context.Only) == 0 || params.Context.TriggerKind != protocol.CodeActionTriggerKindAutomatic
+	if mayRun {
+		s.awaitRole(ctx, idOf(params.TextDocument.URI))
 	}
-	all := []protocol.CommandOrCodeAction{}
-	for _, action := range actions {
-		wanted := len(params.Context.Only) == 0 || slices.ContainsFunc(params.Context.Only, func(kind protocol.CodeActionKind) bool {
-			return kind == "" || strings.HasPrefix(string(*action.Kind)+".", string(kind)+".")
-		})
-		if s.can.preferredActions && *action.Kind == protocol.CodeActionKindQuickFix {
-			action.IsPreferred = new(true)
+	return answer(s, params.TextDocument.URI, func(d *store.Snapshot) []protocol.CommandOrCodeAction {
+		selected := params.Range
+		if selected.End.Line > selected.Start.Line && selected.End.Character == 0 {
+			selected.End.Line-- // a selection of whole lines ends on the next
 		}
-		if wanted && s.can.actionLiterals {
-			all = append(all, action)
-		} else if wanted && action.Command.Command != "" {
-			all = append(all, &action.Command)
+		first, last := fileLines(d.Mapper, selected)
+		actions := slices.Concat(s.remedyActions(d, first, last), s.quickFixes(d, first, last))
+		if mayRun {
+			actions = append(actions, s.runActions(d, first)...)
 		}
-	}
-	return all, nil
+		return s.offer(actions, params.Context.Only)
+	})
 }
 
-func (s *server) acceptActions(d *document, first, last int) []*protocol.CodeAction {
-	above := d.File.CommandAt(d.File.IndexAt(first))
-	if d.results == nil {
-		return nil
-	} else if above >= 0 {
-		first = d.File.LineOf(d.File.Block(above))
+// offer returns the actions of the kinds that were asked for, in the form that the client takes.
+func (s *server) offer(actions []*protocol.CodeAction, only []protocol.CodeActionKind) []protocol.CommandOrCodeAction {
+	offered := []protocol.CommandOrCodeAction{}
+	for _, action := range actions {
+		includes := func(kind protocol.CodeActionKind) bool {
+			return kind == "" || strings.HasPrefix(string(*action.Kind)+".", string(kind)+".")
+		}
+		switch {
+		case len(only) > 0 && !slices.ContainsFunc(only, includes):
+		case s.can.actionLiterals:
+			offered = append(offered, action)
+		case action.Command.Command != "":
+			offered = append(offered, &action.Command)
+		}
 	}
-	for _, e := range d.results.Judged(first, last+1) {
-		if !d.results.Acceptable(e) {
-			continue
+	return offered
+}
+
+// newQuickFix starts an action that is the nth best answer to a diagnostic.
+func (s *server) newQuickFix(title string, diagnostic protocol.Diagnostic, n int) *protocol.CodeAction {
+	action := &protocol.CodeAction{Title: title, Kind: new(protocol.CodeActionKindQuickFix), Diagnostics: []protocol.Diagnostic{diagnostic}}
+	if s.can.preferredActions && n == 0 {
+		action.IsPreferred = new(true)
+	}
+	return action
+}
+
+// remedyActions returns those of the first failure within some lines that has any.
+func (s *server) remedyActions(d *store.Snapshot, first, last int) []*protocol.CodeAction {
+	file := d.Checker.File
+	if above := file.CommandAt(file.IndexAt(first)); above >= 0 {
+		first = file.LineOf(file.Block(above))
+	}
+	for _, e := range d.Results.Judged(first, last+1) {
+		var actions []*protocol.CodeAction
+		for n, remedy := range remedies(d.Results, e) {
+			action := s.newQuickFix(remedy.title, s.entryDiagnostic(d, e, 0), n)
+			if s.can.applyEdit {
+				action.Command = remedy.commandFor(d, e)
+			} else if !d.OutOfStep {
+				action.Edit = s.documentEdit(d, d.Results.Mend([]*results.Entry{e}, remedy.wildcard).Edits)
+			}
+			actions = append(actions, action)
 		}
-		action := &protocol.CodeAction{Title: acceptTitle, Kind: new(protocol.CodeActionKindQuickFix)}
-		action.Diagnostics = []protocol.Diagnostic{s.noteDiagnostic(d, e, &e.Notes[0])}
-		if s.can.applyEdit {
-			action.Command = d.acceptCommand(e)
-		} else if edits, err := d.results.Edits(e); err == nil {
-			action.Edit = s.addEdits(&protocol.WorkspaceEdit{}, d.editTarget(), edits)
+		if len(actions) > 0 {
+			return actions
 		}
-		return []*protocol.CodeAction{action}
 	}
 	return nil
 }
 
-func (s *server) quickFixes(d *document, first, last int) []*protocol.CodeAction {
+func fixesOf(p parser.Problem) []*parser.Fix {
+	return slices.DeleteFunc([]*parser.Fix{p.Fix, p.OtherFix}, func(fix *parser.Fix) bool { return fix == nil })
+}
+
+func (s *server) quickFixes(d *store.Snapshot, first, last int) []*protocol.CodeAction {
+	if d.OutOfStep {
+		return nil
+	}
 	var actions []*protocol.CodeAction
-	for _, p := range d.Problems(maxDiagnostics) {
-		if p.Fix == nil || p.Range.Start.Line > last || p.Range.End.Line < first {
+	for _, p := range problems(d) {
+		if p.Range.Start.Line > last || p.Range.End.Line < first {
 			continue
 		}
-		action := &protocol.CodeAction{
-			Title: report.Visible(p.Fix.Title), Kind: new(protocol.CodeActionKindQuickFix),
-			Diagnostics: []protocol.Diagnostic{s.problemDiagnostic(d, p)},
+		for n, fix := range fixesOf(p) {
+			action := s.newQuickFix(report.Visible(fix.Title), s.problemDiagnostic(d, p), n)
+			// The server creates a file itself. Neovim skips a CreateFile that has ignoreIfExists, and truncates without it.
+			if fix.Create == "" && s.can.actionLiterals {
+				action.Edit = s.documentEdit(d, fix.Edits)
+			} else if fix.Create != "" || s.can.applyEdit {
+				args := atLine(d, p.Range.Start.Line)
+				args.Title = fix.Title
+				args.Version = d.Version
+				action.Command = newCommand(d, action.Title, commandFix, args)
+			}
+			actions = append(actions, action)
 		}
-		switch creates := p.Fix.Create != ""; {
-		case creates && s.can.createsFiles && s.can.actionLiterals:
-			create := &protocol.CreateFile{Kind: "create", URI: uri.File(p.Fix.Create), Options: &protocol.CreateFileOptions{IgnoreIfExists: new(true)}}
-			action.Edit = &protocol.WorkspaceEdit{DocumentChanges: []protocol.DocumentChange{create}}
-		case !creates && s.can.actionLiterals:
-			action.Edit = s.addEdits(&protocol.WorkspaceEdit{}, d.editTarget(), p.Fix.Edits)
-		case creates || s.can.applyEdit:
-			action.Command = d.command(action.Title, commandFix, arguments{Line: &p.Range.Start.Line, Title: p.Fix.Title, Version: d.version})
-		}
-		actions = append(actions, action)
 	}
 	return actions
 }
 
 // runActions are the lenses again, for clients that have none.
-func (s *server) runActions(d *document, line int) []*protocol.CodeAction {
+func (s *server) runActions(d *store.Snapshot, line int) []*protocol.CodeAction {
 	var actions []*protocol.CodeAction
-	add := func(title, name string, line *int) {
-		if name != commandUpdate || s.can.applyEdit {
-			actions = append(actions, &protocol.CodeAction{
-				Title: title, Kind: new(protocol.CodeActionKind("source.shout")), Command: d.command(title, name, arguments{Line: line}),
-			})
+	add := func(title, name string, args arguments) {
+		if s.can.applyEdit || !needsEdits(name) {
+			actions = append(actions, &protocol.CodeAction{Title: title, Kind: new(runKind), Command: newCommand(d, title, name, args)})
 		}
 	}
-	if len(s.runs) > 0 {
-		add("Stop running", commandStop, nil)
+	isRunning, _ := s.runs.Activity()
+	if isRunning {
+		add("Stop running", commandStop, arguments{})
 	}
-	if !d.runnable() {
+	if !d.IsTest() {
 		return actions
 	}
-	add("Run file", commandRun, nil)
-	add("Update file", commandUpdate, nil)
-	heading := -1
-	for i := d.File.IndexAt(line); i >= 0 && heading < 0; i-- {
-		if b := d.File.Block(i); b.Kind == parser.Heading {
-			heading = d.File.LineOf(b)
-		}
+	add("Run file", commandRun, arguments{})
+	add("Update file", commandUpdate, arguments{})
+	file := d.Checker.File
+	heading := headingAbove(file, line)
+	if from, _, ok := file.Target(line); ok && from > heading {
+		add("Run up to this command", commandRun, atLine(d, from))
+		add("Update this command", commandUpdate, atLine(d, from))
 	}
-	if from, _, ok := d.File.Target(line); ok && from > heading {
-		add("Run up to this command", commandRun, &from)
-		add("Update this command", commandUpdate, &from)
-	}
-	if from, _, ok := d.File.Target(heading); ok && from == heading {
-		add("Run section", commandRun, &heading)
-		add("Update section", commandUpdate, &heading)
+	if from, _, ok := file.Target(heading); ok && from == heading {
+		add("Run section", commandRun, atLine(d, heading))
+		add("Update section", commandUpdate, atLine(d, heading))
 	}
 	return actions
+}
+
+// headingAbove returns the line of the last heading at or above a line, or -1.
+func headingAbove(file *parser.File, line int) int {
+	for i := file.IndexAt(line); i >= 0; i-- {
+		if b := file.Block(i); b.Kind == parser.Heading {
+			return file.LineOf(b)
+		}
+	}
+	return -1
 }

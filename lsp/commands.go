@@ -11,33 +11,65 @@ import (
 
 	"go.lsp.dev/protocol"
 
+	"shout/lsp/runs"
+	"shout/lsp/store"
 	"shout/parser"
 	"shout/parser/suggest"
 )
 
 // The commands. docs/editor.md gives their arguments.
 const (
-	commandRun    = "shout.run"
-	commandUpdate = "shout.update"
-	commandRunAll = "shout.runAll"
-	commandAccept = "shout.accept"
-	commandStop   = "shout.stop"
-	commandFix    = "shout.fix"
+	commandRun       = "shout.run"
+	commandUpdate    = "shout.update"
+	commandRunAll    = "shout.runAll"
+	commandRunLast   = "shout.runLast"
+	commandAccept    = "shout.accept"
+	commandWildcard  = "shout.wildcard"
+	commandAcceptAll = "shout.acceptAll"
+	commandStop      = "shout.stop"
+	commandFix       = "shout.fix"
 )
 
-var commandNames = []string{commandRun, commandUpdate, commandRunAll, commandAccept, commandStop, commandFix}
+var commandNames = []string{
+	commandRun, commandUpdate, commandRunAll, commandRunLast,
+	commandAccept, commandWildcard, commandAcceptAll, commandStop, commandFix,
+}
 
-// arguments is the one argument of every command.
+// needsEdits reports whether a command is of no use to a client that lets no server edit.
+func needsEdits(command string) bool {
+	return slices.Contains([]string{commandUpdate, commandAccept, commandWildcard, commandAcceptAll}, command)
+}
+
+// arguments is the one argument of every command. Its lines are the client's.
 type arguments struct {
-	URI  string `json:"uri,omitempty"`
-	Line *int   `json:"line,omitempty"`
+	URI   string `json:"uri,omitempty"`
+	Line  *int   `json:"line,omitempty"`
+	Lines []int  `json:"lines,omitempty"`
 	// Result names one result of one run, however its lines have moved since.
-	Result *[2]int `json:"result,omitempty"`
+	Result *resultID `json:"result,omitempty"`
 	// Title and Version name a quick fix.
 	Title   string `json:"title,omitempty"`
 	Version int32  `json:"version,omitempty"`
 	// Stream asks for shout/event notifications, which carry it back.
 	Stream json.RawMessage `json:"stream,omitempty"`
+}
+
+// atLine returns the argument that names a line of a file.
+func atLine(d *store.Snapshot, line int) arguments {
+	return arguments{Line: new(d.Mapper.ClientLine(line))}
+}
+
+func newCommand(d *store.Snapshot, title, name string, args arguments) protocol.Command {
+	args.URI = d.URI
+	return protocol.Command{Title: title, Command: name, Arguments: []protocol.LSPAny{raw(args)}}
+}
+
+// targetLines returns the file's lines that one of the client's stands for: all of them for nil.
+func targetLines(d *store.Snapshot, line *int) (from, to int, ok bool) {
+	if line == nil {
+		return 0, math.MaxInt, true
+	}
+	return d.Checker.File.Target(d.Mapper.FileLine(*line))
 }
 
 func (s *server) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCommandParams) (protocol.LSPAny, error) {
@@ -47,69 +79,89 @@ func (s *server) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCom
 			return nil, invalid("%s: %v", params.Command, err)
 		}
 	}
+	if needsEdits(params.Command) && !s.can.applyEdit {
+		return nil, errors.New("this editor does not let a server edit; use shout test --update")
+	}
 	result, err := s.execute(ctx, params.Command, args, params.WorkDoneToken)
+	// What the command has changed is known to the client by the time of the answer.
+	s.publisher.publishAll()
 	return raw(result), err
 }
 
 func (s *server) execute(ctx context.Context, command string, args arguments, token protocol.ProgressToken) (any, error) {
-	switch {
-	case !slices.Contains(commandNames, command):
-		return nil, invalid("unknown command %q%s", command, suggest.Hint(command, commandNames))
-	case command == commandRunAll:
-		return s.runAll(ctx, args, token)
-	case command == commandStop:
+	switch command {
+	case commandRunAll:
+		return s.run(ctx, runs.Request{}, args.Stream, token)
+	case commandRunLast:
+		request, err := s.runs.Last()
+		if err != nil {
+			return nil, err
+		}
+		return s.run(ctx, request, args.Stream, token)
+	case commandAcceptAll:
+		return s.acceptAll(ctx), nil
+	case commandStop:
 		s.stopRuns(ctx)
 		return nil, nil
-	case command != commandRun && command != commandFix && !s.can.applyEdit:
-		return nil, errors.New("this editor does not let a server edit; use shout test --update")
 	}
-	u, err := canonical(args.URI)
+	if !slices.Contains(commandNames, command) {
+		return nil, invalid("unknown command %q%s", command, suggest.Hint(command, commandNames))
+	}
+	id, err := parseID(args.URI)
 	if err != nil {
 		return nil, err
 	}
-	d, err := s.current(u)
-	if err != nil && u.IsFile() && (command == commandRun || command == commandUpdate) {
-		if d, err = s.readDocument(u.FsPath(), s.files); err == nil {
-			s.keepClosed(d)
-		}
+	switch command {
+	case commandAccept:
+		return s.accept(ctx, id, args, acceptOutput), nil
+	case commandWildcard:
+		return s.accept(ctx, id, args, wildcardOutput), nil
+	case commandFix:
+		return nil, s.fix(ctx, id, args)
 	}
+	request := runs.Request{Document: id, Lines: args.Lines, ForUpdate: command == commandUpdate}
+	if args.Line != nil {
+		request.Lines = append(request.Lines, *args.Line)
+	}
+	return s.run(ctx, request, args.Stream, token)
+}
+
+// fix is the command shout.fix: a quick fix that is not sent as an edit.
+func (s *server) fix(ctx context.Context, id store.ID, args arguments) error {
+	d, err := s.openSnapshot(id)
+	if err != nil {
+		return err
+	}
+	fix := findFix(d, args)
+	d.Release()
 	switch {
-	case err != nil:
-		return nil, err
-	case command == commandAccept:
-		return s.accept(ctx, d, args), nil
-	case command == commandFix:
-		return nil, s.fix(ctx, d, args)
+	case fix == nil:
+		return errors.New("the file has changed since this fix was offered")
+	case fix.Create != "":
+		defer s.diskChanged([]string{fix.Create})
+		return createEmpty(fix.Create)
 	}
-	return s.runDocument(ctx, d, args, token, command == commandUpdate)
+	_, err = s.applyEdits(ctx, id, fix.Title, func(now *store.Snapshot) []parser.Edit {
+		if now.Revision != d.Revision {
+			return nil
+		}
+		return fix.Edits
+	})
+	return err
 }
 
-// lines returns the lines that a command's argument stands for: all of them if it has no line.
-func (d *document) lines(line *int) (from, to int, ok bool) {
-	if line == nil {
-		return 0, math.MaxInt, true
+func findFix(d *store.Snapshot, args arguments) *parser.Fix {
+	if d.Version != args.Version {
+		return nil
 	}
-	return d.File.Target(*line)
-}
-
-// fix is the command shout.fix: a quick fix for a client that cannot take it as an edit.
-func (s *server) fix(ctx context.Context, d *document, args arguments) error {
-	for _, p := range d.Problems(maxDiagnostics) {
-		switch {
-		case p.Fix == nil || p.Fix.Title != args.Title || p.Range.Start.Line != orZero(args.Line) || d.version != args.Version:
-		case p.Fix.Create != "":
-			defer s.refresh(d)
-			return createEmpty(p.Fix.Create)
-		default:
-			return s.applyEdits(ctx, d, p.Fix.Title, func() []parser.Edit {
-				if d.version != args.Version {
-					return nil
-				}
-				return p.Fix.Edits
-			})
+	for _, p := range problems(d) {
+		for _, fix := range fixesOf(p) {
+			if fix.Title == args.Title && d.Mapper.ClientLine(p.Range.Start.Line) == orZero(args.Line) {
+				return fix
+			}
 		}
 	}
-	return errors.New("the file has changed since this fix was offered")
+	return nil
 }
 
 func createEmpty(path string) error {

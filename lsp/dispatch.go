@@ -11,44 +11,38 @@ import (
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
-
-	"shout/runner/report"
 )
 
 // request is what a handler needs in order to stop holding up the messages after it.
 type request struct {
-	wire     context.Context // pooled by the library: good for Async and nothing else
-	id       jsonrpc2.ID
-	cancel   context.CancelFunc
-	released bool
+	wire   context.Context // pooled by the library: good for Async and nothing else
+	id     jsonrpc2.ID
+	cancel context.CancelFunc
+	// isAside is set once later messages may pass.
+	isAside bool
 }
 
 type requestKey struct{}
 
-// handle runs one handler at a time, in the order of the messages, with the lock held.
+// handle runs handlers in the order of their messages. Each runs alone until it returns or steps aside.
 func (s *server) handle(wire context.Context, req *jsonrpc2.Request) (result any, err error) {
-	ctx, cancel := context.WithCancel(s.ctx)
-	defer cancel()
-	ctx = context.WithValue(ctx, requestKey{}, &request{wire: wire, id: req.ID(), cancel: cancel})
-	method, isCall := strings.Clone(req.Method()), req.IsCall()
-
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.ctx.Err() != nil {
+	if !s.tasks.add() {
 		return nil, nil // the connection is ending, and nobody waits for new work
 	}
-	s.work.Add(1)
-	defer s.work.Done()
+	defer s.tasks.running.Done()
+	ctx, cancel := context.WithCancel(s.ctx)
+	defer cancel()
+	r := &request{wire: wire, id: req.ID(), cancel: cancel}
+	method, isCall := strings.Clone(req.Method()), req.IsCall()
 	defer func() {
+		if r.isAside {
+			s.cancels.Delete(r.id)
+		}
 		if cause := recover(); cause != nil {
 			log.Printf("%s: %v\n%s", method, cause, debug.Stack())
 			result, err = nil, jsonrpc2.Errorf(jsonrpc2.InternalError, "%s: %v", method, cause)
 		}
-		if errors.Is(err, context.Canceled) {
-			err = protocol.ErrRequestCancelled
-		} else if _, coded := errors.AsType[*jsonrpc2.Error](err); err != nil && !coded {
-			err = jsonrpc2.NewError(jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed), report.Visible(err.Error()))
-		}
+		err = wireError(err)
 		// An error from a notification would close the connection.
 		if !isCall && err != nil {
 			if !errors.Is(err, jsonrpc2.ErrMethodNotFound) {
@@ -57,18 +51,32 @@ func (s *server) handle(wire context.Context, req *jsonrpc2.Request) (result any
 			err = nil
 		}
 	}()
-	return s.dispatch(ctx, method, req)
+	return s.dispatch(context.WithValue(ctx, requestKey{}, r), method, req)
+}
+
+// wireError gives an error the protocol's code for it.
+func wireError(err error) error {
+	if errors.Is(err, context.Canceled) {
+		return protocol.ErrRequestCancelled
+	}
+	if _, hasCode := errors.AsType[*jsonrpc2.Error](err); err == nil || hasCode {
+		return err
+	}
+	return jsonrpc2.NewError(jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed), visibleLines(err.Error()))
 }
 
 func (s *server) dispatch(ctx context.Context, method string, req *jsonrpc2.Request) (any, error) {
+	initialized := s.store != nil
 	switch {
 	case method == protocol.MethodExit:
 		s.stop()
 		return nil, nil
 	case s.shutDown:
 		return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the server has shut down")
-	case !s.initialized && method != protocol.MethodInitialize:
+	case !initialized && method != protocol.MethodInitialize:
 		return nil, jsonrpc2.NewError(jsonrpc2.ServerNotInitialized, "initialize must come first")
+	case initialized && method == protocol.MethodInitialize:
+		return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the server is already initialized")
 	}
 	switch method {
 	// The library reads a malformed range as some other edit, and respells URIs.
@@ -82,6 +90,14 @@ func (s *server) dispatch(ctx context.Context, method string, req *jsonrpc2.Requ
 		return decoded(ctx, req, s.listTests)
 	case methodResults:
 		return decoded(ctx, req, s.listResults)
+	case methodStatus:
+		return decoded(ctx, req, s.listStates)
+	case methodFailures:
+		return decoded(ctx, req, s.listFailures)
+	case methodSetupFiles:
+		return decoded(ctx, req, s.listSetupFiles)
+	case methodShell:
+		return decoded(ctx, req, s.describeShell)
 	}
 	if len(req.Params()) == 0 && method != protocol.MethodShutdown && method != protocol.MethodInitialized {
 		// The library calls this a parse error, even when it has never heard of the method.
@@ -108,43 +124,14 @@ func invalid(format string, args ...any) error {
 	return jsonrpc2.NewError(jsonrpc2.InvalidParams, fmt.Sprintf(format, args...))
 }
 
-// unlocked runs something slow without the lock, and lets later messages be
-// handled meanwhile. From then on the request can be cancelled. Awaiting the
-// client's reply anywhere else would deadlock.
-func (s *server) unlocked(ctx context.Context, slow func()) {
-	if r, ok := ctx.Value(requestKey{}).(*request); ok {
-		s.requests[r.id] = r.cancel
-		defer delete(s.requests, r.id)
-		if !r.released {
-			r.released = true
-			jsonrpc2.Async(r.wire)
-		}
+// stepAside lets later messages be handled while the request's handler goes on, and from then on the request
+// can be cancelled. A handler calls it before anything slow. Awaiting the client's reply without it would deadlock.
+func (s *server) stepAside(ctx context.Context) {
+	if r, ok := ctx.Value(requestKey{}).(*request); ok && !r.isAside {
+		r.isAside = true
+		s.cancels.Store(r.id, r.cancel)
+		jsonrpc2.Async(r.wire)
 	}
-	s.mu.Unlock()
-	defer s.mu.Lock()
-	slow()
-}
-
-// background runs work that no request waits for. It starts without the lock.
-func (s *server) background(work func()) {
-	if s.ctx.Err() != nil {
-		return
-	}
-	s.work.Go(func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				log.Printf("%v\n%s", cause, debug.Stack())
-			}
-		}()
-		work()
-	})
-}
-
-// locked runs work with the lock, from where it is not held.
-func (s *server) locked(work func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	work()
 }
 
 func (s *server) cancelRequest(_ context.Context, params *struct{ ID any }) (any, error) {
@@ -152,8 +139,13 @@ func (s *server) cancelRequest(_ context.Context, params *struct{ ID any }) (any
 	if number, ok := params.ID.(float64); ok {
 		id = jsonrpc2.NewNumberID(int64(number))
 	}
-	if cancel := s.requests[id]; cancel != nil {
-		cancel()
-	}
+	s.cancel(id)
 	return nil, nil
+}
+
+// cancel stops the request with an ID, or the run with a progress token.
+func (s *server) cancel(key any) {
+	if cancel, ok := s.cancels.Load(key); ok {
+		cancel.(context.CancelFunc)()
+	}
 }

@@ -2,31 +2,50 @@ package lsp
 
 import (
 	"context"
-	"encoding/json"
-	"math"
-	"strings"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"time"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"shout/lsp/results"
-	"shout/parser"
+	"shout/lsp/position"
+	"shout/lsp/store"
+	"shout/project/check"
+	"shout/project/config"
+	"shout/project/discover"
+	"shout/project/plan"
 	"shout/project/source"
-	"shout/runner/event"
 	"shout/runner/report"
 )
 
 // The messages beyond standard LSP. docs/editor.md describes them.
 const (
 	methodTests          = "shout/tests"
+	methodTestsChanged   = "shout/testsChanged"
+	methodSetupFiles     = "shout/setupFiles"
+	methodShell          = "shout/shell"
 	methodResults        = "shout/results"
+	methodStatus         = "shout/status"
+	methodFailures       = "shout/failures"
 	methodResultsChanged = "shout/resultsChanged"
 	methodEvent          = "shout/event"
+	methodRunStarted     = "shout/runStarted"
+	methodRunEnded       = "shout/runEnded"
 )
+
+// placeParams names a document, and perhaps one of the client's lines in it.
+type placeParams struct {
+	URI  string
+	Line *int
+}
 
 type testFile struct {
 	URI      string        `json:"uri"`
 	Sections []testSection `json:"sections"`
+	Isolated bool          `json:"isolated,omitempty"`
 }
 
 type testSection struct {
@@ -36,137 +55,136 @@ type testSection struct {
 	End   int    `json:"end"`
 }
 
-func describeTests(u uri.URI, file *parser.File) testFile {
-	t := testFile{URI: string(u), Sections: []testSection{}}
-	for _, section := range file.Sections() {
+func describeTests(uri string, m position.Mapper, header *plan.Header) testFile {
+	t := testFile{URI: uri, Sections: []testSection{}, Isolated: header.Has("isolate")}
+	for _, section := range m.File.Sections() {
 		if section.Commands > 0 {
-			t.Sections = append(t.Sections, testSection{report.Visible(section.Name), section.Depth, section.Line, section.End})
+			t.Sections = append(t.Sections, testSection{report.Visible(section.Name), section.Depth, m.ClientLine(section.Line), m.ClientLine(section.End)})
 		}
 	}
 	return t
 }
 
 // listTests answers shout/tests, for one open document or for the whole workspace.
-func (s *server) listTests(ctx context.Context, params *struct{ URI string }) (protocol.LSPAny, error) {
-	list := []testFile{}
+func (s *server) listTests(ctx context.Context, params *placeParams) (protocol.LSPAny, error) {
 	if params.URI != "" {
-		d, err := s.named(params.URI)
-		if err != nil {
-			return nil, err
-		}
-		if s.awaitDecision(ctx, d); d.runnable() {
-			list = append(list, describeTests(d.uri, d.File))
-		}
-		return raw(list), nil
+		return s.listDocumentTests(ctx, params.URI)
 	}
-	projects, err := s.projects(ctx)
-	files := s.snapshot(nil)
-	s.unlocked(ctx, func() {
-		for _, p := range projects {
-			for _, t := range p.Tests {
-				var text source.Text
-				if t.Format.Expectations {
-					text, _ = files.Read(t.Path) // a run will say what is wrong with it
-				}
-				list = append(list, describeTests(uri.File(t.Path), t.Format.Parse(text.Body, p.Settings.Dir)))
-			}
+	frozen := s.store.Freeze("")
+	s.stepAside(ctx)
+	projects, err := frozen.Projects(ctx)
+	list := []testFile{}
+	for _, project := range projects {
+		for _, target := range project.Tests {
+			list = append(list, s.describeTarget(frozen, target, project.Settings))
 		}
-	})
+	}
 	return raw(list), err
 }
 
-func (s *server) named(written string) (*document, error) {
-	u, err := canonical(written)
+func (s *server) describeTarget(frozen *store.Frozen, target discover.Target, settings *config.Settings) testFile {
+	var text source.Text
+	if target.Format.Expectations {
+		text, _ = frozen.Files.Read(target.Path) // a run will say what is wrong with it
+	}
+	file := target.Format.Parse(text.Body, settings.Dir)
+	header, _ := target.Format.Resolve(target.Path, file, frozen.Files, settings)
+	return describeTests(string(uri.File(target.Path)), position.NewMapper(file, s.can.encoding), header)
+}
+
+func (s *server) listDocumentTests(ctx context.Context, written string) (protocol.LSPAny, error) {
+	id, err := parseID(written)
 	if err != nil {
 		return nil, err
 	}
-	return s.current(u)
-}
-
-// commandResult is one command's result, as shout/results and shout/event give it.
-type commandResult struct {
-	Line       int     `json:"line"`
-	Verdict    string  `json:"verdict"`
-	Duration   float64 `json:"durationMs"`
-	Stale      bool    `json:"stale,omitempty"`
-	Command    string  `json:"command,omitempty"`
-	WholeFile  bool    `json:"wholeFile,omitempty"`
-	Message    string  `json:"message,omitempty"`
-	MessageAt  *int    `json:"messageLine,omitempty"`
-	Expected   *string `json:"expected,omitempty"`
-	Actual     *string `json:"actual,omitempty"`
-	Acceptable bool    `json:"acceptable,omitempty"`
-}
-
-func verdictName(v event.Verdict) string { return strings.ReplaceAll(v.String(), "not run", "notRun") }
-
-func (c *commandResult) explain(note *results.Note, line int) {
-	c.Message, c.MessageAt = note.Message(), &line
-	if expected, actual, ok := note.Sides(); ok {
-		c.Expected, c.Actual = &expected, &actual
-	}
-}
-
-// listResults answers shout/results. With a line, it gives only that command's or section's, in full.
-func (s *server) listResults(_ context.Context, params *struct {
-	URI  string
-	Line *int
-},
-) (protocol.LSPAny, error) {
-	d, err := s.named(params.URI)
+	s.awaitRole(ctx, id)
+	d, err := s.openSnapshot(id)
 	if err != nil {
 		return nil, err
 	}
-	list := []commandResult{}
-	if from, to, ok := d.lines(params.Line); ok && d.results != nil {
-		for _, e := range d.results.Judged(from, to) {
-			c := commandResult{
-				Line: d.results.Line(e), Verdict: verdictName(e.Verdict), Duration: e.Duration.Seconds() * 1000,
-				Stale: d.results.Stale(e), Acceptable: d.results.Acceptable(e),
-			}
-			if to != math.MaxInt && len(e.Notes) > 0 {
-				c.Command = report.FirstLine(e.Block.Code(), 200)
-				c.explain(&e.Notes[0], c.Line+e.Notes[0].Offset)
-			}
-			list = append(list, c)
-		}
+	defer d.Release()
+	s.stepAside(ctx)
+	list := []testFile{}
+	if d.IsTest() {
+		list = append(list, describeTests(d.URI, d.Mapper, d.Checker.Header))
 	}
 	return raw(list), nil
 }
 
-// streamed is the parameters of shout/event.
-type streamed struct {
-	Stream  json.RawMessage `json:"stream"`
-	URI     string          `json:"uri"`
-	Kind    string          `json:"kind"`
-	Message string          `json:"message,omitempty"`
-	Result  *commandResult  `json:"result,omitempty"`
+// setupFileList is the parameters of shout/setupFiles, and its answer as a request.
+type setupFileList struct {
+	URIs []string `json:"uris"`
 }
 
-func (r *run) uriOf(file *event.File) string {
-	if r.only != nil {
-		return r.onlyURI
+func (s *server) setupFiles() setupFileList {
+	list := setupFileList{URIs: []string{}}
+	for _, path := range s.store.SetupFiles() {
+		list.URIs = append(list.URIs, string(uri.File(path)))
 	}
-	return string(uri.File(file.Path))
+	return list
 }
 
-func (r *run) stream(file *event.File, e streamed) {
-	if r.args.Stream != nil {
-		e.Stream, e.URI = r.args.Stream, r.uriOf(file)
-		_ = r.s.conn.Notify(r.s.ctx, methodEvent, raw(e))
-	}
+// listSetupFiles answers shout/setupFiles. Those of the open documents are always
+// in it, and the others unless the first search of the workspace takes long.
+func (s *server) listSetupFiles(ctx context.Context, _ *struct{}) (protocol.LSPAny, error) {
+	s.stepAside(ctx)
+	await(ctx, s.store.Searched(), time.Second)
+	return raw(s.setupFiles()), ctx.Err()
 }
 
-func (r *run) streamResult(result *event.Result, note *results.Note) {
-	if r.args.Stream == nil {
-		return
+// shellLaunch is the answer to shout/shell.
+type shellLaunch struct {
+	Command []string `json:"command"`
+	Dir     string   `json:"cwd"`
+	// Unsaved are the documents that the shell would read from the disk as they no longer are.
+	Unsaved []string `json:"unsaved"`
+}
+
+// describeShell answers shout/shell. The client starts the command, since only it has a terminal.
+func (s *server) describeShell(_ context.Context, params *placeParams) (protocol.LSPAny, error) {
+	id, err := parseID(params.URI)
+	if err != nil {
+		return nil, err
 	}
-	c := &commandResult{Verdict: verdictName(result.Verdict), Duration: result.Duration.Seconds() * 1000, WholeFile: result.WholeFile}
-	if result.Step != nil {
-		c.Line, c.Command = result.Step.Line, report.FirstLine(result.Step.Code, 200)
+	d, err := s.store.Read(id)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", id, err)
 	}
-	if note != nil {
-		c.explain(note, note.RanAt())
+	defer d.Release()
+	if !d.IsFile {
+		return nil, errors.New("save the document as a file first")
 	}
-	r.stream(result.File, streamed{Kind: "result", Result: c})
+	if !d.IsTest() {
+		return nil, errors.New("this is not a transcript with a command")
+	}
+	program, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	place := d.Checker.Path
+	if from, _, ok := targetLines(d, params.Line); ok && params.Line != nil {
+		place += ":" + strconv.Itoa(from+1)
+	}
+	return raw(shellLaunch{
+		Command: []string{program, "shell", place},
+		Dir:     d.Checker.Settings.Dir,
+		Unsaved: s.unsaved(d.Checker),
+	}), nil
+}
+
+// unsaved returns the URIs of a transcript and its setup files whose buffers differ from the disk.
+func (s *server) unsaved(c *check.Checker) []string {
+	paths := []string{c.Path}
+	for _, setup := range c.Header.Setups {
+		paths = append(paths, setup.Path)
+	}
+	frozen := s.store.Freeze("")
+	uris := []string{}
+	for _, path := range paths {
+		buffer, isOpen := frozen.Buffer(path)
+		if saved, err := source.Read(path); isOpen && (err != nil || saved.Body != buffer.Text) {
+			uris = append(uris, buffer.URI)
+		}
+	}
+	return uris
 }

@@ -134,7 +134,7 @@ func TestEditingDuringARunOfAll(t *testing.T) {
 	e.passed("shout.run", "other.shout")
 	testenv.Write(t, e.path("go"), "")
 	e.awaitFile("pid")
-	e.close("b.shout")
+	e.begin("shout.run", "b.shout")
 	var reply struct{ Summary string }
 	if err := e.Finish(all, &reply); err != nil || reply.Summary != "2 passed, 2 failed, 1 not run" || !testenv.Gone(t, testenv.Read(e.path("pid"))) {
 		t.Errorf("%v: %s", err, reply.Summary)

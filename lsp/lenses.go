@@ -2,99 +2,97 @@ package lsp
 
 import (
 	"context"
-	"math"
+	"fmt"
 
 	"go.lsp.dev/protocol"
 
+	"shout/lsp/results"
+	"shout/lsp/store"
 	"shout/runner/event"
 	"shout/runner/report"
 )
 
-// lastResult returns what a run lens says of the lines [from, to).
-func (d *document) lastResult(from, to int) string {
-	if d.results == nil {
-		return ""
-	}
-	var counts [event.Verdicts]int
-	if to == math.MaxInt {
-		counts = d.results.Whole
-	}
-	stale := d.results.AllStale()
-	for _, e := range d.results.Judged(from, to) {
-		counts[e.Verdict]++
-		stale = stale || d.results.Stale(e)
-	}
+// summary says what the last results of a file or a section are, or is "" if there are none.
+func summary(t results.Tally) string {
 	switch {
-	case d.results.Running:
-		return " (running…)"
-	case counts == [event.Verdicts]int{}:
+	case t.State == results.Running:
+		return "running…"
+	case t.Counts == [event.Verdicts]int{}:
 		return ""
-	case stale:
-		return " (" + report.Count(counts) + ", stale)"
+	case t.AnyStale:
+		return report.Count(t.Counts) + ", stale"
+	case t.State == results.Partial && t.Missing > 0:
+		return fmt.Sprintf("%s, %d to run", report.Count(t.Counts), t.Missing)
 	}
-	return " (" + report.Count(counts) + ")"
+	return report.Count(t.Counts)
 }
 
 func (s *server) CodeLens(ctx context.Context, params *protocol.CodeLensParams) ([]protocol.CodeLens, error) {
-	d, err := s.current(params.TextDocument.URI)
-	if err != nil {
-		return nil, err
-	}
-	s.awaitDecision(ctx, d)
-	lenses := []protocol.CodeLens{}
-	add := func(line int, command protocol.Command) {
-		at := protocol.Position{Line: uint32(line)}
-		lenses = append(lenses, protocol.CodeLens{Range: protocol.Range{Start: at, End: at}, Command: command})
-	}
-	pair := func(what string, from, to int, args arguments) {
-		update := "Update " + what
-		if s.settings.RunLenses {
-			add(from, d.command("Run "+what+d.lastResult(from, to), commandRun, args))
-		} else {
-			update += d.lastResult(from, to)
-		}
-		add(from, d.command(update, commandUpdate, args))
-	}
-	if !d.runnable() {
-		return lenses, nil
-	}
-	pair("file", 0, math.MaxInt, arguments{})
-	for _, section := range d.File.Sections() {
-		if section.Commands > 0 {
-			pair("section", section.Line, section.End, arguments{Line: &section.Line})
-		}
-	}
-	if d.results != nil {
-		noted := d.results.Noted()
-		for _, e := range noted[:min(len(noted), maxDiagnostics)] {
-			if d.results.Acceptable(e) {
-				add(d.results.Line(e), d.acceptCommand(e))
-			}
-		}
-	}
-	return lenses, nil
+	s.awaitRole(ctx, idOf(params.TextDocument.URI))
+	return answerAside(ctx, s, params.TextDocument.URI, s.lenses)
 }
 
-func (s *server) InlayHint(_ context.Context, params *protocol.InlayHintParams) ([]protocol.InlayHint, error) {
-	d, err := s.current(params.TextDocument.URI)
-	if err != nil || d.results == nil {
-		return []protocol.InlayHint{}, err
+func (s *server) lenses(d *store.Snapshot) []protocol.CodeLens {
+	lenses := []protocol.CodeLens{}
+	if !d.IsTest() {
+		return lenses
 	}
-	entries := d.results.Judged(int(params.Range.Start.Line), int(params.Range.End.Line)+1)
-	hints, padding := make([]protocol.InlayHint, len(entries)), new(true)
-	for i, e := range entries {
-		label := e.Verdict.String()
-		switch e.Verdict {
-		case event.Passed:
-			label = "✓ " + report.Duration(e.Duration)
-		case event.Failed:
-			label = "✗ " + report.Duration(e.Duration)
-		default:
-		}
-		if d.results.Stale(e) {
-			label += " (stale)"
-		}
-		hints[i] = protocol.InlayHint{Position: d.wholeLine(d.results.Line(e)).End, Label: protocol.String(label), PaddingLeft: padding}
+	add := func(line int, command protocol.Command) {
+		at := protocol.Position{Line: uint32(d.Mapper.ClientLine(line))}
+		lenses = append(lenses, protocol.CodeLens{Range: protocol.Range{Start: at, End: at}, Command: command})
 	}
-	return hints, nil
+	runLenses := s.settings.Load().RunLenses
+	addPair := func(line int, what string, tally results.Tally, args arguments) {
+		last := summary(tally)
+		if last != "" {
+			last = " (" + last + ")"
+		}
+		if runLenses {
+			add(line, newCommand(d, "Run "+what+last, commandRun, args))
+			last = ""
+		}
+		add(line, newCommand(d, "Update "+what+last, commandUpdate, args))
+	}
+	addPair(0, "file", d.Tally(), arguments{})
+	for _, section := range d.Checker.File.Sections() {
+		if section.Commands > 0 {
+			addPair(section.Line, "section", d.Results.TallyWithin(section.Line, section.End), atLine(d, section.Line))
+		}
+	}
+	noted := d.Results.Noted()
+	for _, e := range noted[:min(len(noted), maxDiagnostics)] {
+		for _, remedy := range remedies(d.Results, e) {
+			add(d.Results.Line(e), remedy.commandFor(d, e))
+		}
+	}
+	return lenses
+}
+
+func (s *server) InlayHint(ctx context.Context, params *protocol.InlayHintParams) ([]protocol.InlayHint, error) {
+	return answerAside(ctx, s, params.TextDocument.URI, func(d *store.Snapshot) []protocol.InlayHint {
+		first, last := fileLines(d.Mapper, params.Range)
+		entries := d.Results.Judged(first, last+1)
+		hints := make([]protocol.InlayHint, len(entries))
+		padding := new(true)
+		for i, e := range entries {
+			end := lineRange(d.Mapper, d.Results.Line(e)).End
+			hints[i] = protocol.InlayHint{Position: end, Label: protocol.String(hintLabel(d.Results, e)), PaddingLeft: padding}
+		}
+		return hints
+	})
+}
+
+func hintLabel(set *results.Set, e *results.Entry) string {
+	label := e.Verdict.String()
+	switch e.Verdict {
+	case event.Passed:
+		label = "✓ " + report.Duration(e.Duration)
+	case event.Failed:
+		label = "✗ " + report.Duration(e.Duration)
+	default:
+	}
+	if set.Stale(e) {
+		label += " (stale)"
+	}
+	return label
 }

@@ -2,117 +2,124 @@ package lsp
 
 import (
 	"context"
-	"maps"
+	"errors"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
 	"shout/lsp/language"
+	"shout/lsp/position"
+	"shout/lsp/store"
 	"shout/parser"
-	"shout/project/discover"
 )
 
 func (s *server) Definition(_ context.Context, params *protocol.DefinitionParams) (protocol.DefinitionResult, error) {
-	d, err := s.current(params.TextDocument.URI)
-	if err != nil {
-		return nil, err
-	}
-	if at := language.Definition(d.Checker, d.pos(params.Position)); at != nil {
-		return protocol.LocationSlice{s.location(d, *at)}, nil
-	}
-	return nil, nil
+	return answer(s, params.TextDocument.URI, func(d *store.Snapshot) protocol.DefinitionResult {
+		at := language.Definition(d.Checker, toPos(d.Mapper, params.Position))
+		if at == nil {
+			return nil
+		}
+		return protocol.LocationSlice{s.location(d, *at)}
+	})
 }
 
-// foundMacro is a macro's mentions, and the files that hold them as they were at the request.
-type foundMacro struct {
-	*language.Macro
-	files map[string]editTarget
+// search is a macro's mentions, in the files as they were at the request.
+type search struct {
+	macro *language.Macro
+	// targets has each file with a mention, by its path.
+	targets map[string]editTarget
 }
 
 // findMacro searches the workspace for the macro at a position. It returns nil if there is none.
-func (s *server) findMacro(ctx context.Context, at *protocol.TextDocumentPositionParams) (*foundMacro, error) {
-	d, err := s.current(at.TextDocument.URI)
-	if err != nil {
-		return nil, err
-	}
-	name, _, ok := language.MacroAt(d.Checker, d.pos(at.Position))
-	if !ok {
-		return nil, nil
-	}
-	open := map[string]editTarget{}
-	for path, d := range s.byPath {
-		open[path] = d.editTarget()
-	}
-	open[d.Path] = d.editTarget()
-	project, scan := language.Project{Files: s.snapshot(d)}, s.scanner(ctx)
-	var onDisk map[string][]discover.User
-	s.unlocked(ctx, func() { onDisk = scan() })
-
-	project.Users = maps.Clone(onDisk)
-	for _, d := range s.open {
-		for _, setup := range append([]string{d.real}, d.uses.Setups...) {
-			project.Users[setup] = s.withOpen(onDisk[setup], setup)
+func (s *server) findMacro(ctx context.Context, at *protocol.TextDocumentPositionParams) (*search, error) {
+	return answer(s, at.TextDocument.URI, func(d *store.Snapshot) *search {
+		name, _, ok := language.MacroAt(d.Checker, toPos(d.Mapper, at.Position))
+		if !ok {
+			return nil
 		}
-	}
-	found, path, options := &foundMacro{files: map[string]editTarget{}}, d.Path, d.File.Options
-	s.unlocked(ctx, func() {
-		found.Macro = project.FindMacro(path, options, name)
-		for path, file := range found.Files {
-			target, isOpen := byName(open, path)
-			if !isOpen {
-				target = editTarget{uri: uri.File(path), mapper: mapper{utf8: s.can.utf8}}
-			}
-			target.file = file
-			found.files[path] = target
+		frozen := s.store.Freeze(d.ID)
+		s.stepAside(ctx)
+		project := language.Project{Files: frozen.Files, Users: frozen.Users(ctx)}
+		found := &search{macro: project.FindMacro(d.Checker.Path, d.Checker.File.Options, name), targets: map[string]editTarget{}}
+		for path, file := range found.macro.Files {
+			found.targets[path] = s.targetIn(frozen, path, file)
 		}
+		return found
 	})
-	return found, ctx.Err()
+}
+
+// targetIn returns a file whose tree was parsed from frozen texts.
+func (s *server) targetIn(frozen *store.Frozen, path string, file *parser.File) editTarget {
+	target := editTarget{uri: string(uri.File(path)), mapper: position.NewMapper(file, s.can.encoding)}
+	if buffer, ok := frozen.Buffer(path); ok {
+		target.uri = buffer.URI
+		target.version = &buffer.Version
+		target.mapper.HasBOM = buffer.HasBOM
+	}
+	return target
 }
 
 func (s *server) References(ctx context.Context, params *protocol.ReferenceParams) ([]protocol.Location, error) {
-	macro, err := s.findMacro(ctx, &params.TextDocumentPositionParams)
-	if macro == nil || err != nil {
+	found, err := s.findMacro(ctx, &params.TextDocumentPositionParams)
+	if found == nil {
 		return nil, err
 	}
 	locations := []protocol.Location{}
-	for _, m := range macro.Mentions {
-		if file := macro.files[m.Path]; !m.Defines || params.Context.IncludeDeclaration {
-			locations = append(locations, protocol.Location{URI: file.uri, Range: file.span(m.Range)})
+	for _, m := range found.macro.Mentions {
+		if target := found.targets[m.Path]; !m.Defines || params.Context.IncludeDeclaration {
+			locations = append(locations, protocol.Location{URI: uri.URI(target.uri), Range: toRange(target.mapper, m.Range)})
 		}
 	}
-	return locations, nil
+	return locations, ctx.Err()
 }
 
 func (s *server) PrepareRename(_ context.Context, params *protocol.PrepareRenameParams) (protocol.PrepareRenameResult, error) {
-	d, err := s.current(params.TextDocument.URI)
-	if err != nil {
-		return nil, err
-	}
-	if _, r, ok := language.MacroAt(d.Checker, d.pos(params.Position)); ok {
-		return new(d.span(r)), nil
-	}
-	return nil, nil
+	return answer(s, params.TextDocument.URI, func(d *store.Snapshot) protocol.PrepareRenameResult {
+		_, r, ok := language.MacroAt(d.Checker, toPos(d.Mapper, params.Position))
+		if !ok {
+			return nil
+		}
+		return new(toRange(d.Mapper, r))
+	})
 }
 
 func (s *server) Rename(ctx context.Context, params *protocol.RenameParams) (*protocol.WorkspaceEdit, error) {
-	macro, err := s.findMacro(ctx, &params.TextDocumentPositionParams)
+	found, err := s.findMacro(ctx, &params.TextDocumentPositionParams)
 	if err != nil {
 		return nil, err
 	}
-	if macro == nil {
+	if found == nil {
 		return nil, invalid("only a macro can be renamed")
 	}
-	if err := macro.CheckName(params.NewName); err != nil {
+	if err := found.macro.CheckName(params.NewName); err != nil {
 		return nil, invalid("%v", err)
+	}
+	if err := s.checkUnchanged(idOf(params.TextDocument.URI), found.targets); err != nil {
+		return nil, err
 	}
 	all := &protocol.WorkspaceEdit{}
 	var edits []parser.Edit
-	for i, m := range macro.Mentions {
+	for i, m := range found.macro.Mentions {
 		edits = append(edits, parser.Edit{Range: m.Range, Text: params.NewName})
-		if i+1 == len(macro.Mentions) || macro.Mentions[i+1].Path != m.Path {
-			s.addEdits(all, macro.files[m.Path], edits)
+		if i+1 == len(found.macro.Mentions) || found.macro.Mentions[i+1].Path != m.Path {
+			s.addEdits(all, found.targets[m.Path], edits)
 			edits = nil
 		}
 	}
-	return all, nil
+	return all, ctx.Err()
+}
+
+// checkUnchanged refuses edits of files that have changed during the search. Not every
+// client checks versions, and an edit of a file that was not open then has none.
+func (s *server) checkUnchanged(own store.ID, targets map[string]editTarget) error {
+	now := s.store.Freeze(own)
+	for path, target := range targets {
+		if buffer, ok := now.Buffer(path); ok && buffer.OutOfStep {
+			return errOutOfStep
+		}
+		if text, err := now.Files.Read(path); err != nil || text.Body != target.mapper.File.String() {
+			return errors.New(path + " changed meanwhile; try again")
+		}
+	}
+	return nil
 }

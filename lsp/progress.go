@@ -1,15 +1,16 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"strconv"
 	"sync/atomic"
 	"time"
 
 	"go.lsp.dev/protocol"
 
-	"shout/runner/event"
+	"shout/lsp/runs"
 	"shout/runner/report"
 )
 
@@ -21,7 +22,8 @@ const (
 
 // progress shows a run in the client. A nil *progress shows nothing.
 type progress struct {
-	token protocol.ProgressToken
+	server *server
+	token  protocol.ProgressToken
 	// abandon stops the wait for the client to accept the token.
 	abandon context.CancelFunc
 	ending  chan string
@@ -30,70 +32,82 @@ type progress struct {
 	latest atomic.Pointer[protocol.WorkDoneProgressReport]
 }
 
-// startProgress does not hold the run up: the client is asked in the background.
-func (s *server) startProgress(title string, token protocol.ProgressToken) *progress {
-	if token == nil && !s.can.progress || s.ctx.Err() != nil {
+// startProgress does not hold the run up: the client is asked in the background. token is the client's own, or nil.
+func (s *server) startProgress(run *runs.Run, token protocol.ProgressToken) *progress {
+	if token == nil && !s.can.progress {
 		return nil
 	}
 	asking, abandon := context.WithCancel(s.ctx)
-	p := &progress{token: token, abandon: abandon, ending: make(chan string, 1), ended: make(chan struct{})}
+	p := &progress{server: s, token: token, abandon: abandon, ending: make(chan string, 1), ended: make(chan struct{})}
 	if token == nil {
-		p.token = protocol.String("shout-" + strconv.Itoa(s.runCount))
+		p.token = protocol.String("shout-" + strconv.Itoa(run.ID()))
 	}
-	send := func(value any) {
-		data, _ := protocol.Marshal(value) // of valid text
-		_ = s.client.Progress(s.ctx, &protocol.ProgressParams{Token: p.token, Value: data})
-	}
-	s.work.Go(func() {
+	s.cancels.Store(p.token, context.CancelFunc(run.Stop))
+	s.tasks.start(func() {
 		defer close(p.ended)
-		if token == nil && s.client.WorkDoneProgressCreate(asking, &protocol.WorkDoneProgressCreateParams{Token: p.token}) != nil {
-			return
-		}
-		send(&protocol.WorkDoneProgressBegin{Kind: "begin", Title: title, Cancellable: new(true)})
-		ticker := time.NewTicker(progressInterval)
-		defer ticker.Stop()
-		for {
-			select {
-			case message := <-p.ending:
-				send(&protocol.WorkDoneProgressEnd{Kind: "end", Message: &message})
+		defer s.cancels.Delete(p.token)
+		if token == nil {
+			if err := s.client.WorkDoneProgressCreate(asking, &protocol.WorkDoneProgressCreateParams{Token: p.token}); err != nil {
 				return
-			case <-ticker.C:
-				if latest := p.latest.Swap(nil); latest != nil {
-					send(latest)
-				}
 			}
 		}
+		p.show("Running " + report.Visible(cmp.Or(run.Name, "all transcripts")))
 	})
 	return p
 }
 
-func (p *progress) report(e *event.CommandStart, done, files int) {
+// show sends the latest report at intervals, until the run ends.
+func (p *progress) show(title string) {
+	p.send(&protocol.WorkDoneProgressBegin{Kind: "begin", Title: title, Cancellable: new(true)})
+	ticker := time.NewTicker(progressInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case message := <-p.ending:
+			p.send(&protocol.WorkDoneProgressEnd{Kind: "end", Message: &message})
+			return
+		case <-ticker.C:
+			latest := p.latest.Swap(nil)
+			if latest != nil {
+				p.send(latest)
+			}
+		case <-p.server.ctx.Done():
+			return
+		}
+	}
+}
+
+func (p *progress) send(value any) {
+	data, _ := protocol.Marshal(value) // of valid text
+	_ = p.server.client.Progress(p.server.ctx, &protocol.ProgressParams{Token: p.token, Value: data})
+}
+
+func (p *progress) report(activity string, finished, files int) {
 	if p == nil {
 		return
 	}
-	message := fmt.Sprintf("%s:%d $ %s", report.Visible(e.File.Name), e.Step.Line+1, report.FirstLine(e.Step.Code, 60))
-	latest := &protocol.WorkDoneProgressReport{Kind: "report", Cancellable: new(true), Message: &message}
+	latest := &protocol.WorkDoneProgressReport{Kind: "report", Cancellable: new(true), Message: &activity}
 	if files > 1 {
-		latest.Percentage = new(uint32(100 * done / files))
+		latest.Percentage = new(uint32(min(100*finished/files, 100)))
 	}
 	p.latest.Store(latest)
 }
 
-func (p *progress) end(message string) {
+// end shows what a run came to. err is the run's.
+func (p *progress) end(summary string, err error) {
 	if p == nil {
 		return
 	}
-	p.ending <- message
-	defer p.abandon()
-	defer time.AfterFunc(progressPatience, p.abandon).Stop()
+	if errors.Is(err, context.Canceled) {
+		summary = "stopped: " + summary
+	}
+	p.ending <- summary
+	await(p.server.ctx, p.ended, progressPatience)
+	p.abandon()
 	<-p.ended
 }
 
 func (s *server) WorkDoneProgressCancel(_ context.Context, params *protocol.WorkDoneProgressCancelParams) error {
-	for r := range s.runs {
-		if r.progress != nil && r.progress.token == params.Token {
-			r.cancel()
-		}
-	}
+	s.cancel(params.Token)
 	return nil
 }

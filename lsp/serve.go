@@ -1,8 +1,8 @@
 // Package lsp is shout's language server.
 //
-// Handlers are thin: they convert positions and call package language, results or
-// runner. This is the only package that imports protocol types. docs/editor.md
-// lists what it offers.
+// This package is the protocol's edge, and the only one that imports its types. A handler takes a snapshot
+// from package store, calls package language, results or runs, and converts the answer. It holds no lock.
+// docs/editor.md lists what the server offers.
 package lsp
 
 import (
@@ -28,17 +28,17 @@ var ErrNoShutdown = errors.New("the client left without a shutdown request")
 func Serve(ctx context.Context, in io.Reader, out io.Writer, version string) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	conn := jsonrpc2.NewConn(&stream{Stream: jsonrpc2.NewStream(stdio{in, out}), in: bufio.NewReader(in), stop: stop}, jsonrpc2.WithCodec(codec{}))
+	messages := &stream{Stream: jsonrpc2.NewStream(stdio{in, out}), in: bufio.NewReader(in), stop: stop}
+	conn := jsonrpc2.NewConn(messages, jsonrpc2.WithCodec(codec{}))
 	s := newServer(ctx, stop, conn, version)
 	conn.Go(ctx, s.handle)
 	<-ctx.Done()
 
-	// Taking the lock lets a handler finish; after that none starts any work.
-	s.mu.Lock()
-	shutDown := s.shutDown
-	s.mu.Unlock()
-	s.work.Wait()
-	if !shutDown {
+	s.tasks.wait()
+	if s.store != nil {
+		s.store.Wait()
+	}
+	if !s.shutDown {
 		return ErrNoShutdown
 	}
 	return nil
@@ -70,7 +70,8 @@ func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 			message, err = jsonrpc2.DecodeMessage(body)
 		}
 		if _, malformed := errors.AsType[*jsonrpc2.Error](err); malformed {
-			if _, err = s.Write(ctx, jsonrpc2.NewResponse(jsonrpc2.ID{}, nil, err)); err == nil {
+			_, err = s.Write(ctx, jsonrpc2.NewResponse(jsonrpc2.ID{}, nil, err))
+			if err == nil {
 				continue
 			}
 		}

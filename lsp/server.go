@@ -3,18 +3,21 @@ package lsp
 import (
 	"context"
 	"encoding/json"
+	"path/filepath"
+	"strings"
 	"sync"
+	"sync/atomic"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"shout/lsp/language"
-	"shout/project/source"
+	"shout/lsp/runs"
+	"shout/lsp/store"
 	"shout/runner/report"
 )
 
-// server is the state of one connection. One lock guards all of it.
+// server is the state of one connection.
 type server struct {
 	protocol.UnimplementedServer
 	ctx      context.Context // done when the server is
@@ -23,27 +26,25 @@ type server struct {
 	client   protocol.Client
 	standard jsonrpc2.Handler
 	version  string
-	work     sync.WaitGroup
+	tasks    tasks
 
-	mu                    sync.Mutex
-	initialized, shutDown bool
-	can                   abilities
-	settings              settings
-	requests              map[jsonrpc2.ID]context.CancelFunc
-	// open holds documents by canonical URI, and byPath those that are files, by path and by real path.
-	open   map[uri.URI]*document
-	byPath map[string]*document
-	// closed holds, by real path, files that are not open but have failures from a run.
-	closed    map[string]*document
-	files     *source.Files
-	workspace workspace
-	runs      map[*run]bool
-	runCount  int
-	// dirty holds the documents whose results the client has yet to hear of.
-	dirty    map[*document]bool
-	flushing bool
-	// refreshing holds the refresh requests that await an answer, and whether each is due again.
-	refreshing map[string]bool
+	// initialize sets these, and nothing changes them.
+	can       clientCapabilities
+	store     *store.Store
+	runs      *runs.Manager
+	publisher *publisher
+
+	// These are for handlers that have not yet let later messages pass, of which there is one at a time.
+	shutDown bool
+	// savedByKey holds the documents whose coming save is the user's own.
+	savedByKey map[store.ID]bool
+
+	settings atomic.Pointer[settings]
+	// cancels holds what stops each request that can be cancelled, by its ID, and each run, by its progress token.
+	cancels sync.Map
+	// wholeFileTurn is held while an answer about a whole file is worked out.
+	wholeFileTurn turn
+	edits         editQueue
 }
 
 // settings are the editor's, never a project's.
@@ -55,63 +56,57 @@ type settings struct {
 
 func newServer(ctx context.Context, stop context.CancelFunc, conn jsonrpc2.Conn, version string) *server {
 	s := &server{
-		ctx: ctx, stop: stop, conn: conn, client: protocol.ClientDispatcher(conn), version: version,
-		settings: settings{RunLenses: true}, requests: map[jsonrpc2.ID]context.CancelFunc{},
-		open: map[uri.URI]*document{}, byPath: map[string]*document{}, closed: map[string]*document{},
-		runs: map[*run]bool{}, dirty: map[*document]bool{}, refreshing: map[string]bool{},
+		ctx:           ctx,
+		stop:          stop,
+		conn:          conn,
+		client:        protocol.ClientDispatcher(conn),
+		version:       version,
+		savedByKey:    map[store.ID]bool{},
+		wholeFileTurn: newTurn(),
+		edits:         editQueue{turn: newTurn(), unconfirmed: map[store.ID]<-chan struct{}{}},
 	}
-	s.files = &source.Files{Buffer: s.buffer}
+	s.settings.Store(&settings{RunLenses: true})
 	s.standard = protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler)
 	return s
 }
 
 func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams) (*protocol.InitializeResult, error) {
-	s.initialized, s.can = true, readAbilities(&params.Capabilities)
-	_ = json.Unmarshal(params.InitializationOptions, &s.settings) // absent or unreadable: the defaults stand
+	s.can = readCapabilities(params)
+	s.changeSettings(json.RawMessage(params.InitializationOptions))
+	s.publisher = newPublisher(s)
+	s.store = store.New(s.ctx, store.Options{
+		Encoding: s.can.encoding,
+		URIOf:    func(path string) string { return string(uri.File(path)) },
+		OnChange: s.publisher.due.raise,
+	})
+	s.runs = runs.New(s.store)
+
 	folders, _ := params.WorkspaceFolders.Get()
 	if root := params.RootURI; len(folders) == 0 && root != nil { //nolint:staticcheck // older clients send only this
 		folders = []protocol.WorkspaceFolder{{URI: *root}}
 	}
-	s.workspace.changeFolders(folders, nil)
+	s.store.ChangeFolders(folderPaths(folders), nil)
+	s.tasks.start(s.publisher.run)
+	return &protocol.InitializeResult{
+		Capabilities: serverCapabilities(s.can),
+		ServerInfo:   protocol.ServerInfo{Name: "shout", Version: protocol.NewOptional(s.version)},
+	}, nil
+}
 
-	yes := protocol.Boolean(true)
-	capabilities := protocol.ServerCapabilities{
-		PositionEncoding: protocol.PositionEncodingKindUTF16,
-		TextDocumentSync: &protocol.TextDocumentSyncOptions{
-			OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental), WillSave: new(true), Save: &protocol.SaveOptions{},
-		},
-		CompletionProvider: &protocol.CompletionOptions{TriggerCharacters: []string{"@", "$", "/"}},
-		HoverProvider:      yes, DefinitionProvider: yes, ReferencesProvider: yes, RenameProvider: yes,
-		DocumentSymbolProvider: yes, FoldingRangeProvider: yes, CodeActionProvider: yes, InlayHintProvider: yes,
-		CodeLensProvider:     &protocol.CodeLensOptions{},
-		DocumentLinkProvider: &protocol.DocumentLinkOptions{},
-		SemanticTokensProvider: &protocol.SemanticTokensOptions{
-			Legend: protocol.SemanticTokensLegend{TokenTypes: language.TokenTypes, TokenModifiers: []string{}}, Full: yes, Range: yes,
-		},
-		ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: commandNames},
-		Workspace: &protocol.WorkspaceOptions{
-			WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{Supported: new(true), ChangeNotifications: yes},
-		},
+func folderPaths(folders []protocol.WorkspaceFolder) []string {
+	var paths []string
+	for _, folder := range folders {
+		if folder.URI.IsFile() {
+			paths = append(paths, filepath.Clean(folder.URI.FsPath()))
+		}
 	}
-	if s.can.utf8 {
-		capabilities.PositionEncoding = protocol.PositionEncodingKindUTF8
-	}
-	if s.can.prepareRename {
-		capabilities.RenameProvider = &protocol.RenameOptions{PrepareProvider: new(true)}
-	}
-	return &protocol.InitializeResult{Capabilities: capabilities, ServerInfo: protocol.ServerInfo{Name: "shout", Version: protocol.NewOptional(s.version)}}, nil
+	return paths
 }
 
 func (s *server) Initialized(context.Context, *protocol.InitializedParams) error {
-	if s.can.watchesFiles {
-		// Setup files are usually named like transcripts or scripts. Others are seen at the next request.
-		options := raw(map[string]any{"watchers": []map[string]string{
-			{"globPattern": "**/*.shout"}, {"globPattern": "**/*.{sh,bash,zsh,ps1}"}, {"globPattern": "**/shout.toml"},
-		}})
-		registration := protocol.Registration{ID: "files", Method: protocol.MethodWorkspaceDidChangeWatchedFiles, RegisterOptions: options}
-		s.background(func() {
-			_ = s.client.RegisterCapability(s.ctx, &protocol.RegistrationParams{Registrations: []protocol.Registration{registration}})
-		})
+	s.followDisk()
+	if s.can.setupFileList {
+		s.store.Searched()
 	}
 	return nil
 }
@@ -123,9 +118,17 @@ func (s *server) Shutdown(ctx context.Context) error {
 }
 
 func (s *server) DidChangeConfiguration(_ context.Context, params *protocol.DidChangeConfigurationParams) error {
-	section := struct{ Shout *settings }{&s.settings}
-	_ = json.Unmarshal(params.Settings, &section) // absent or unreadable: the settings stand
+	var sections struct{ Shout json.RawMessage }
+	_ = json.Unmarshal(params.Settings, &sections) // absent or unreadable: the settings stand
+	s.changeSettings(sections.Shout)
 	return nil
+}
+
+// changeSettings takes the settings that the client gives, and keeps the others.
+func (s *server) changeSettings(given json.RawMessage) {
+	changed := *s.settings.Load()
+	_ = json.Unmarshal(given, &changed) // absent or unreadable: they stand
+	s.settings.Store(&changed)
 }
 
 // Request is given every method that the protocol does not define.
@@ -139,7 +142,21 @@ func raw(value any) protocol.LSPAny {
 	return data
 }
 
+// notify sends one of the server's own notifications.
+func (s *server) notify(method string, params any) {
+	_ = s.conn.Notify(s.ctx, method, raw(params)) // a failed write ends the connection
+}
+
 // tell shows the user a message.
 func (s *server) tell(kind protocol.MessageType, message string) {
-	_ = s.client.ShowMessage(s.ctx, &protocol.ShowMessageParams{Type: kind, Message: "shout: " + report.Visible(message)})
+	_ = s.client.ShowMessage(s.ctx, &protocol.ShowMessageParams{Type: kind, Message: "shout: " + visibleLines(message)})
+}
+
+// visibleLines makes each line of a message safe to show.
+func visibleLines(message string) string {
+	lines := strings.Split(message, "\n")
+	for i, line := range lines {
+		lines[i] = report.Visible(line)
+	}
+	return strings.Join(lines, "\n")
 }

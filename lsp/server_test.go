@@ -159,7 +159,6 @@ func TestWhatStopsARun(t *testing.T) {
 		},
 		"the command":    func(e *editor, _ int) { e.begin("shout.stop", "") },
 		"another run":    func(e *editor, _ int) { e.begin("shout.run", "a.shout") },
-		"closing":        func(e *editor, _ int) { e.close("a.shout") },
 		"shutdown":       func(e *editor, _ int) { e.Start("shutdown", nil) },
 		"exit":           func(e *editor, _ int) { e.Notify("exit", nil) },
 		"a closed stdin": func(e *editor, _ int) { e.hangUp() },

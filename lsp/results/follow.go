@@ -7,122 +7,186 @@ import (
 	"shout/runner/report"
 )
 
-// Follow brings the results up to date after changes to the file. It reports
-// whether any result went or turned stale; that they moved does not count.
-func (s *Set) Follow(changes []parser.Change) (changed bool) {
-	before, staleAfter := len(s.byBlock), s.staleAfter
-	var touched []*Entry
-	for _, change := range changes {
-		touched = append(touched, s.transfer(change)...)
+// Attach binds the set to the file as it is now. edited says whether that may differ from what ran.
+func (s *Set) Attach(file *parser.File, edited bool) {
+	s.file = file
+	s.edited = s.edited || edited
+	s.gaps = nil
+	s.attached = nil
+	s.moved = make(map[*parser.Block]int, len(s.items))
+	clear(s.blocks)
+	s.align(s.unbound(0, file.Len()), -1, len(s.items), true)
+	s.attached = s.moved
+	s.moved = map[*parser.Block]int{}
+	s.findStale()
+	for i := range s.entries {
+		s.recheck(i)
 	}
-	// Only the first change's line is sure to hold, and the others leave the text as it is.
-	if len(changes) > 0 && len(changes[0].Added)+len(changes[0].Removed) > 0 {
-		if above := s.file.CommandAt(s.file.IndexAt(changes[0].Line - 1)); above >= 0 {
-			touched = append(touched, s.byBlock[s.file.Block(above)])
-		}
-	}
-	for _, e := range touched {
-		if e != nil && e.Block != nil {
-			e.touched = true
-			s.recheck(e)
-		}
-	}
-	return len(s.byBlock) != before || s.staleAfter != staleAfter
 }
 
-// transfer moves entries to the new blocks that read the same, and voids the rest.
-func (s *Set) transfer(change parser.Change) (moved []*Entry) {
-	move := func(from, to *parser.Block) {
-		if e := s.byBlock[from]; e != nil {
-			delete(s.byBlock, from)
-			e.Block, s.byBlock[to], moved = to, e, append(moved, e)
+// Follow brings the results up to date after changes to the file. It reports whether
+// any result came, went or turned stale, or a command came or went. That they moved does not count.
+func (s *Set) Follow(changes []parser.Change) bool {
+	changes = slices.DeleteFunc(slices.Clone(changes), func(c parser.Change) bool { return len(c.Added)+len(c.Removed) == 0 })
+	if len(changes) == 0 {
+		return false
+	}
+	// The file was read anew after the edit, so the first change no longer describes its blocks.
+	if len(changes) > 1 {
+		s.Attach(s.file, true)
+		return true
+	}
+	turnedStale := s.refused && !s.edited
+	s.edited = true
+	change := changes[0]
+
+	// wasShown holds the items that the change touches.
+	wasShown := map[int]bool{}
+	if above := s.file.CommandAt(change.Index - 1); above >= 0 {
+		if i := s.itemOf(s.file.Block(above)); i >= 0 {
+			wasShown[i] = s.shown(i) != nil
 		}
 	}
-	notCommand := func(b *parser.Block) bool { return b.Kind != parser.Command }
-	removed, added := slices.DeleteFunc(slices.Clone(change.Removed), notCommand), slices.DeleteFunc(slices.Clone(change.Added), notCommand)
-	var lastSame *parser.Block
-	for len(removed) > 0 && len(added) > 0 && removed[0].Code() == added[0].Code() {
-		move(removed[0], added[0])
-		lastSame, removed, added = added[0], removed[1:], added[1:]
+	gaps := s.gaps
+	if s.hasItems(change.Removed) || s.hasItems(change.Added) {
+		s.gaps = slices.Clone(gaps)
+		s.rebind(change, wasShown)
+		s.findStale()
 	}
-	for len(removed) > 0 && len(added) > 0 && removed[len(removed)-1].Code() == added[len(added)-1].Code() {
-		move(removed[len(removed)-1], added[len(added)-1])
-		removed, added = removed[:len(removed)-1], added[:len(added)-1]
+	changed := turnedStale || !slices.Equal(gaps, s.gaps)
+	for i, was := range wasShown {
+		s.recheck(i)
+		changed = changed || was != (s.shown(i) != nil)
 	}
-	if len(removed)+len(added) > 0 {
-		s.staleAfter = min(s.staleAfter, s.ranBefore(change.Line, lastSame))
-	}
-	// One change may span much that it leaves alone. There, only what is unmistakable is followed.
-	now := unique(change.Added)
-	for text, b := range unique(change.Removed) {
-		if b != nil && now[text] != nil && s.byBlock[now[text]] == nil {
-			move(b, now[text])
-		}
-	}
+	return changed
+}
+
+// rebind frees the items of the blocks that a change removed, and looks for them and their free neighbours
+// among the blocks around it. It adds to wasShown the items that it frees or binds.
+func (s *Set) rebind(change parser.Change, wasShown map[int]bool) {
 	for _, b := range change.Removed {
-		if e := s.byBlock[b]; e != nil {
-			s.Void(e)
+		if i := s.itemOf(b); i >= 0 {
+			wasShown[i] = s.shown(i) != nil
+			s.blocks[i] = nil
+			delete(s.moved, b)
 		}
 	}
-	return moved
-}
-
-// unique returns commands and directives by their text, with nil for a text that repeats.
-func unique(blocks []*parser.Block) map[string]*parser.Block {
-	byText := map[string]*parser.Block{}
+	from, above := s.nearestBound(change.Index-1, -1)
+	to, below := s.nearestBound(change.Index+len(change.Added), +1)
+	if below < 0 {
+		below = len(s.items)
+	}
+	s.gaps = slices.DeleteFunc(s.gaps, func(g gap) bool { return above <= g.after && g.after < below })
+	blocks := s.unbound(from+1, to)
+	// A keystroke changes a block or two, and must not pay for a search of all that was deleted before it.
+	s.align(blocks, above, below, len(change.Added)+len(change.Removed) > 2)
 	for _, b := range blocks {
-		if b.Kind != parser.Command && b.Kind != parser.Setting {
-			continue
-		}
-		if _, repeats := byText[b.Source]; repeats {
-			byText[b.Source] = nil
-		} else {
-			byText[b.Source] = b
+		if i := s.itemOf(b); i >= 0 && !wasShown[i] {
+			wasShown[i] = false
 		}
 	}
-	return byText
 }
 
-// ranBefore returns the line, as the file was, of the last entry that a change leaves fresh:
-// that of the block lastSame if it has one, and otherwise the last above the change's line.
-func (s *Set) ranBefore(line int, lastSame *parser.Block) int {
-	if e := s.byBlock[lastSame]; e != nil {
-		return e.ranAt
-	}
-	for i := s.file.IndexAt(line - 1); i >= 0; i-- {
-		if e := s.byBlock[s.file.Block(i)]; e != nil {
-			return e.ranAt
+// nearestBound steps from a block's index to the first block that stands for an item.
+// If there is none, the index is just outside the file and the item is -1.
+func (s *Set) nearestBound(index, step int) (blockIndex, item int) {
+	for ; index >= 0 && index < s.file.Len(); index += step {
+		if b := s.file.Block(index); s.kindOf(b) != noItem && s.itemOf(b) >= 0 {
+			return index, s.itemOf(b)
 		}
 	}
-	return -1
+	return index, -1
 }
 
-// Void drops an entry.
-func (s *Set) Void(e *Entry) {
-	delete(s.byBlock, e.Block)
-	delete(s.noted, e)
-	*e = Entry{ranAt: e.ranAt}
+// unbound returns the blocks with indexes in [from, to) that could stand for an item.
+func (s *Set) unbound(from, to int) []*parser.Block {
+	var blocks []*parser.Block
+	for i := from; i < to; i++ {
+		if b := s.file.Block(i); s.kindOf(b) != noItem {
+			blocks = append(blocks, b)
+		}
+	}
+	return blocks
 }
 
-// recheck voids an entry whose expectation has changed, and otherwise finds the lines of its notes again.
-func (s *Set) recheck(e *Entry) {
-	if !e.Judged {
+// align binds blocks to the items between above and below that read the same, in order, and records the
+// gaps that are left. It works inwards from both ends. With search, it also binds what is unmistakable between.
+func (s *Set) align(blocks []*parser.Block, above, below int, search bool) {
+	for len(blocks) > 0 && above+1 < below && s.identityOf(blocks[0]) == s.items[above+1].identity {
+		above++
+		s.bind(above, blocks[0])
+		blocks = blocks[1:]
+	}
+	for len(blocks) > 0 && above+1 < below && s.identityOf(blocks[len(blocks)-1]) == s.items[below-1].identity {
+		below--
+		s.bind(below, blocks[len(blocks)-1])
+		blocks = blocks[:len(blocks)-1]
+	}
+	if search && len(blocks) > 0 && above+1 < below {
+		unique := s.uniqueItems(blocks, above, below)
+		start := 0
+		for n, b := range blocks {
+			if i, ok := unique[s.identityOf(b)]; ok && i > above {
+				s.bind(i, b)
+				s.align(blocks[start:n], above, i, false)
+				start = n + 1
+				above = i
+			}
+		}
+		s.align(blocks[start:], above, below, false)
 		return
 	}
-	now := s.caseOf(e)
-	if !now.SameExpectation(e.expected) {
-		s.Void(e)
-		return
-	}
-	for i := range e.Notes {
-		e.Notes[i].Offset = report.FailureLine(&now, e.Notes[i].comparison) - now.Line
-	}
+	s.addGap(blocks, above, below)
 }
 
-// SetBasis makes all results stale while basis differs from the one that they came from.
-// It reports whether that changed anything.
-func (s *Set) SetBasis(basis string) bool {
-	was := s.basisChanged
-	s.basisChanged = basis != s.basis
-	return was != s.basisChanged
+// uniqueItems returns the items between above and below that read like no other there, and like just one of the blocks.
+func (s *Set) uniqueItems(blocks []*parser.Block, above, below int) map[identity]int {
+	inFile := map[identity]int{}
+	for _, b := range blocks {
+		inFile[s.identityOf(b)]++
+	}
+	inRun := map[identity]int{}
+	for _, it := range s.items[above+1 : below] {
+		inRun[it.identity]++
+	}
+	unique := map[identity]int{}
+	for i := above + 1; i < below; i++ {
+		if id := s.items[i].identity; inFile[id] == 1 && inRun[id] == 1 {
+			unique[id] = i
+		}
+	}
+	return unique
+}
+
+func (s *Set) bind(i int, b *parser.Block) {
+	s.blocks[i] = b
+	s.moved[b] = i
+}
+
+// recheck hides an item's result if its expectation differs from the one that ran. Otherwise it
+// shows the result, and finds the lines of its notes again.
+func (s *Set) recheck(i int) {
+	e := s.entries[i]
+	if e == nil || e.rows == 0 || s.blocks[i] == nil {
+		return
+	}
+	now := s.Case(e)
+	checked := *e
+	// Comparing line by line takes long for a long output, and is not worth it for every further keystroke in one.
+	checked.hidden = e.hidden && size(&now) != size(e.expected) || !now.SameExpectation(e.expected)
+	if !checked.hidden {
+		checked.Notes = slices.Clone(e.Notes)
+		for n, note := range checked.Notes {
+			checked.Notes[n].Offset = report.FailureLine(&now, note.comparison) - now.Line
+		}
+	}
+	s.entries[i] = &checked
+}
+
+func size(c *parser.Case) int {
+	bytes := 0
+	for _, run := range c.Expected {
+		bytes += len(run.Text)
+	}
+	return bytes
 }

@@ -51,10 +51,13 @@ func noteOn(step *plan.Step, row, code, headline string, detail []report.Line) *
 	n := &Note{Code: code, Headline: headline, Detail: report.Text("", detail)}
 	switch {
 	case step == nil:
-	case step.Via >= 0:
-		n.ranAt, n.Related = step.Via, &parser.Location{Path: step.Path, Range: parser.Span(step.Line, 0, 0)}
-	default:
+	case step.Via == plan.OwnFile:
 		n.ranAt = step.Line
+	default:
+		n.Related = &parser.Location{Path: step.Path, Range: parser.Span(step.Line, 0, 0)}
+		if step.Via != plan.ViaProject {
+			n.ranAt = step.Via
+		}
 	}
 	return n
 }
@@ -79,7 +82,8 @@ func Explain(r *event.Result) *Note {
 	if len(r.Problems) > 0 {
 		n.ranAt = r.Problems[0].Range.Start.Line
 	} else if !r.WholeFile {
-		n.comparison, n.Offset = r.Comparison, report.FailureLine(&r.Step.Case, r.Comparison)-r.Step.Line
+		n.comparison = r.Comparison
+		n.Offset = report.FailureLine(&r.Step.Case, r.Comparison) - r.Step.Line
 	}
 	return n
 }

@@ -1,13 +1,14 @@
-// Package results keeps a run's results attached to a file's blocks while the
-// file is edited: they move with their commands, go when those change, and turn
-// stale when something that ran before them does. It knows nothing of LSP.
+// Package results keeps the results of a file's runs attached to its text while that is edited.
+//
+// A result moves with its command. It is hidden while the command or its expectation differs
+// from what ran, and stale while something that ran before it does, so undoing an edit brings
+// it back. The package knows nothing of LSP, of files on disk or of whether an editor has the file open.
 package results
 
 import (
-	"math"
+	"maps"
 	"slices"
 	"sort"
-	"strings"
 	"time"
 
 	"shout/expect"
@@ -16,180 +17,237 @@ import (
 	"shout/runner/event"
 )
 
-// Set is the results of one run of one file.
+// Basis stands for everything outside a file's commands that its results depend on.
+type Basis struct {
+	// Header covers the directives, the setup files and the settings.
+	Header string
+	// Fixtures covers what @copy copies.
+	Fixtures string
+}
+
+// Run describes one run of one file.
+type Run struct {
+	// ID is greater for a later run.
+	ID    int
+	Basis Basis
+	// Rows counts the rows of @each, and is 1 without any.
+	Rows int
+	// Isolated is set if each innermost section runs by itself.
+	Isolated bool
+	// Cases are the heading paths of the sections that were asked for, if not all were.
+	Cases []string
+}
+
+// Set is the results of one file.
 type Set struct {
+	Run Run
 	// Running is set until the file's run ends.
 	Running bool
-	// Whole counts the verdicts on the file as a whole, of which each row may have one.
-	Whole [event.Verdicts]int
 	// Background is what the file's background jobs printed, ready to show.
 	Background string
 
-	file    *parser.File
-	rows    int
-	entries []Entry // in the order of the lines as they were when the run began
-	byBlock map[*parser.Block]*Entry
-	noted   map[*Entry]bool // those with notes
-	// staleAfter is the line, as the file was, after which results are stale.
-	staleAfter int
-	// basis stands for all else that the results depend on.
-	basis        string
-	basisChanged bool
+	// items are the blocks that matter, as they ran. They never change.
+	items []item
+	// blocks and entries hold, for each item, the block that now stands for it and its result. Either may be nil.
+	blocks  []*parser.Block
+	entries []*Entry
+	// noted lists, in order, the items whose entries have notes.
+	noted []int
+	// attached finds the item of a block that the file had when the set was attached, and never
+	// changes. moved finds that of a later block. Only moved has to be copied for a clone.
+	attached, moved map[*parser.Block]int
+	// hasMarks is set if the file had a mark when it ran.
+	hasMarks bool
+
+	file  *parser.File
+	basis Basis
+	// gaps are where the file differs from what ran, in order, and stale the items that those make stale.
+	gaps  []gap
+	stale []span
+	// edited is set once the file may differ from what ran.
+	edited bool
+
+	// whole counts the verdicts on the file as a whole, of which each row may have one.
+	whole [event.Verdicts]int
+	// fileNotes are about no block.
+	fileNotes []Note
+	// refused is set if errors kept the file from running.
+	refused bool
+	// rowsStopped counts the verdicts in whole that only say that the run was stopped.
+	rowsStopped int
 }
 
-// Entry is what a run says of one command or directive.
+// ID names a result for as long as it lasts, however its lines move.
+type ID struct {
+	Run int
+	// Line is the command's, as the file ran.
+	Line int
+}
+
+// Entry is what a run says of one command or directive. It never changes; the set replaces it.
 type Entry struct {
-	// Block is nil once an edit has made the entry void.
-	Block    *parser.Block
+	ID       ID
 	Verdict  event.Verdict
 	Duration time.Duration
-	// Judged is set once the entry has a verdict.
-	Judged bool
 	// Failures counts the rows in which the command failed.
 	Failures int
-	// Runs has a comparison for each row, if they may be needed again.
+	// Runs has the command's comparisons, if something in its expectation may have matched more than itself.
 	Runs  []*expect.Comparison
 	Notes []Note
+	// Mismatch is set on a failure once all its rows have run.
+	Mismatch *Mismatch
 
-	ranAt    int
-	expected *parser.Case // as it ran
-	touched  bool         // lines of its case were edited
+	item int
+	// rows counts the verdicts that went into the entry. A directive has none.
+	rows     int
+	expected *parser.Case
+	// stopped is set if the verdict only says that the run was stopped.
+	stopped bool
+	// hidden is set while the expectation differs from the one that ran.
+	hidden bool
+	// outdated is set on a result of an earlier run that was stale when the latest began.
+	outdated bool
+	// failedIn is the case in which a shared command failed.
+	failedIn string
 }
 
-// New starts the results of a run of file as it is now, with some rows of @each.
-func New(file *parser.File, rows int, basis string) *Set {
-	s := &Set{Running: true, file: file, rows: max(rows, 1), noted: map[*Entry]bool{}, staleAfter: math.MaxInt, basis: basis}
-	for _, b := range file.Blocks(0) {
-		if b.Kind == parser.Command || b.Kind == parser.Setting {
-			s.entries = append(s.entries, Entry{Block: b, ranAt: file.LineOf(b)})
-		}
-	}
-	s.byBlock = make(map[*parser.Block]*Entry, len(s.entries))
-	for i := range s.entries {
-		s.byBlock[s.entries[i].Block] = &s.entries[i]
-	}
+// Mismatch is what can be done about a failure.
+type Mismatch struct {
+	Command *update.Command
+	// Refusal is why the output cannot be accepted, or nil.
+	Refusal error
+	// Wildcarded is the command to update for "Wildcard what differs", or nil if that is not offered.
+	Wildcarded *update.Command
+}
+
+// New starts the results of a run of a file. The set must be attached before it is used.
+func New(ran *parser.File, run Run) *Set {
+	s := &Set{Run: run, Running: true, basis: run.Basis}
+	s.readItems(ran)
+	s.blocks = make([]*parser.Block, len(s.items))
+	s.entries = make([]*Entry, len(s.items))
 	return s
 }
 
-// ranAt returns the entry that stood on a line when the run began, if it still counts.
-func (s *Set) ranAt(line int) *Entry {
-	i := sort.Search(len(s.entries), func(i int) bool { return s.entries[i].ranAt >= line })
-	if i < len(s.entries) && s.entries[i].ranAt == line && s.entries[i].Block != nil {
-		return &s.entries[i]
+// Clone returns a copy for a clone of the set's file. It returns nil for nil.
+func (s *Set) Clone(file *parser.File) *Set {
+	if s == nil {
+		return nil
 	}
-	return nil
+	clone := *s
+	clone.file = file
+	clone.blocks = slices.Clone(s.blocks)
+	clone.entries = slices.Clone(s.entries)
+	clone.noted = slices.Clone(s.noted)
+	clone.moved = maps.Clone(s.moved)
+	clone.gaps = slices.Clone(s.gaps)
+	return &clone
 }
 
-// Add takes a result, and the note that Explain made of it.
-func (s *Set) Add(r *event.Result, note *Note) {
-	if r.WholeFile {
-		s.Whole[r.Verdict]++
-		if note != nil {
-			s.AddNote(*note)
-		}
-		return
+// itemAt returns the item that stood on a line when the run began, or -1.
+func (s *Set) itemAt(line int) int {
+	i := sort.Search(len(s.items), func(i int) bool { return s.items[i].line >= line })
+	if i == len(s.items) || s.items[i].line != line {
+		return -1
 	}
-	e := s.ranAt(r.Step.Line)
-	if e == nil || e.Block.Code() != r.Step.Code {
-		return
-	}
-	// Of several rows, the worst verdict stands.
-	if !e.Judged || e.Verdict == event.Passed || r.Verdict == event.Failed {
-		e.Verdict = r.Verdict
-	}
-	if r.Verdict == event.Failed {
-		e.Failures++
-	}
-	e.Judged, e.Duration, e.expected = true, e.Duration+r.Duration, &r.Step.Case
-	hasWildcard := func(run parser.Run) bool { return strings.Contains(run.Text, parser.Ellipsis) }
-	if c := r.Comparison; c != nil && (!c.OK() || s.rows > 1 || slices.ContainsFunc(c.Case.Expected, hasWildcard)) {
-		e.Runs = append(e.Runs, c)
-	}
-	if note != nil {
-		e.Notes, s.noted[e] = append(e.Notes, *note), true
-	}
-	if e.touched || note != nil {
-		s.recheck(e)
-	}
+	return i
 }
 
-// AddNote attaches a note to the directive that it is about.
-func (s *Set) AddNote(note Note) {
-	if e := s.ranAt(note.ranAt); e != nil {
-		e.Notes, s.noted[e] = append(e.Notes, note), true
+// itemOf returns the item that a block of the file stands for, or -1.
+func (s *Set) itemOf(b *parser.Block) int {
+	if i, ok := s.moved[b]; ok {
+		return i
 	}
+	if i, ok := s.attached[b]; ok && s.blocks[i] == b {
+		return i
+	}
+	return -1
 }
 
-// caseOf returns an entry's case as it stands now.
-func (s *Set) caseOf(e *Entry) parser.Case { return s.file.Case(s.file.IndexAt(s.Line(e))) }
+// shown returns an item's entry, unless there is none or an edit hides it.
+func (s *Set) shown(i int) *Entry {
+	if i < 0 || s.blocks[i] == nil || s.entries[i] == nil || s.entries[i].hidden {
+		return nil
+	}
+	return s.entries[i]
+}
+
+// Block returns the block that an entry is about.
+func (s *Set) Block(e *Entry) *parser.Block { return s.blocks[e.item] }
 
 // Line returns the line on which an entry starts now.
-func (s *Set) Line(e *Entry) int { return s.file.LineOf(e.Block) }
+func (s *Set) Line(e *Entry) int { return s.file.LineOf(s.Block(e)) }
 
-// Stale reports whether something that an entry's result depends on has changed.
-func (s *Set) Stale(e *Entry) bool { return s.AllStale() || e.ranAt > s.staleAfter }
-
-// AllStale reports whether a directive or a setup file has changed.
-func (s *Set) AllStale() bool { return s.basisChanged }
+// Case returns an entry's case as it stands now.
+func (s *Set) Case(e *Entry) parser.Case { return s.file.Case(s.file.IndexAt(s.Line(e))) }
 
 // Of returns the entry of a block, if it has a verdict.
 func (s *Set) Of(b *parser.Block) *Entry {
-	if e := s.byBlock[b]; e != nil && e.Judged {
+	if e := s.shown(s.itemOf(b)); e != nil && e.rows > 0 {
 		return e
 	}
 	return nil
 }
 
-// Judged returns the entries with a verdict that start in the lines [from, to).
+// Judged returns the entries with a verdict that start in the lines [from, to). A nil set has none.
 func (s *Set) Judged(from, to int) []*Entry {
+	if s == nil {
+		return nil
+	}
 	var found []*Entry
-	for _, b := range s.file.Blocks(max(s.file.IndexAt(from), 0)) {
-		if s.file.LineOf(b) >= to {
-			break
-		}
-		if e := s.Of(b); e != nil && s.Line(e) >= from {
+	for b := range commandsWithin(s.file, from, to) {
+		if e := s.Of(b); e != nil {
 			found = append(found, e)
 		}
 	}
 	return found
 }
 
-// RanWithin returns the entries with a verdict that stood in the lines [from, to) when the run began.
-func (s *Set) RanWithin(from, to int) []*Entry {
-	var found []*Entry
-	for i := range s.entries {
-		if e := &s.entries[i]; e.Block != nil && e.Judged && e.ranAt >= from && e.ranAt < to {
-			found = append(found, e)
-		}
-	}
-	return found
-}
-
-// Noted returns the entries that have notes, in order.
+// Noted returns the entries that have notes, in order. A nil set has none.
 func (s *Set) Noted() []*Entry {
-	found := make([]*Entry, 0, len(s.noted))
-	for e := range s.noted {
-		found = append(found, e)
+	if s == nil {
+		return nil
 	}
-	slices.SortFunc(found, func(a, b *Entry) int { return a.ranAt - b.ranAt })
+	found := make([]*Entry, 0, len(s.noted))
+	for _, i := range s.noted {
+		if e := s.shown(i); e != nil {
+			found = append(found, e)
+		}
+	}
 	return found
+}
+
+// FileNotes returns the notes that are about no line of the file. A nil set has none.
+func (s *Set) FileNotes() []Note {
+	if s == nil {
+		return nil
+	}
+	return s.fileNotes
+}
+
+// HasFindings reports whether the run left anything to show in the file. A nil set has nothing.
+func (s *Set) HasFindings() bool {
+	return s != nil && (s.refused || len(s.fileNotes)+len(s.Noted()) > 0)
+}
+
+// Refused reports whether errors kept the file from running.
+func (s *Set) Refused() bool { return s.refused }
+
+// Find returns the entries with notes that have one of the IDs, in order.
+func (s *Set) Find(ids []ID) []*Entry {
+	wanted := make(map[ID]bool, len(ids))
+	for _, id := range ids {
+		wanted[id] = true
+	}
+	return slices.DeleteFunc(s.Noted(), func(e *Entry) bool { return !wanted[e.ID] })
 }
 
 // Acceptable reports whether an entry is a failure whose output may be taken as the expectation.
 func (s *Set) Acceptable(e *Entry) bool {
-	return e.Verdict == event.Failed && len(e.Runs) == s.rows && !s.Stale(e)
+	return e.Mismatch != nil && e.Mismatch.Refusal == nil && !s.Stale(e)
 }
 
-// ID names an entry for as long as its run's results last.
-func (e *Entry) ID() int { return e.ranAt }
-
-// ByID returns the entry with an ID, if it still counts.
-func (s *Set) ByID(id int) *Entry { return s.ranAt(id) }
-
-// Edits returns the edits that make an entry's expectation, as it stands now, fit its output.
-func (s *Set) Edits(e *Entry) ([]parser.Edit, error) {
-	now := s.caseOf(e)
-	command := &update.Command{Runs: e.Runs, Unfinished: s.rows - len(e.Runs)}
-	edits, outcomes := update.Edits(s.file, []*update.Command{command.Against(&now)})
-	return edits, outcomes[0].Refusal
+// CanWildcard reports whether "Wildcard what differs" is offered for an entry.
+func (s *Set) CanWildcard(e *Entry) bool {
+	return e.Mismatch != nil && e.Mismatch.Wildcarded != nil && !s.Stale(e)
 }

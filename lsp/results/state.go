@@ -1,0 +1,80 @@
+package results
+
+import (
+	"math"
+
+	"shout/runner/event"
+)
+
+// State is what an editor may say of a file or a section. Only Passed is green.
+type State string
+
+// The states.
+const (
+	// None is for no results.
+	None    State = "none"
+	Running State = "running"
+	// Failed is for a failure that is not stale.
+	Failed State = "failed"
+	Stale  State = "stale"
+	// Partial is for no failure, and a command without a result.
+	Partial State = "partial"
+	Skipped State = "skipped"
+	// Passed is for a result for every command, of which none is stale and none failed.
+	Passed State = "passed"
+)
+
+// Tally sums up the results of a file or a section.
+type Tally struct {
+	State  State
+	Counts [event.Verdicts]int
+	// Missing counts the commands that have no result.
+	Missing int
+	// AnyStale is set if any result is stale.
+	AnyStale bool
+}
+
+// Tally sums up the whole file. A nil set has the state None.
+func (s *Set) Tally() Tally { return s.TallyWithin(0, math.MaxInt) }
+
+// TallyWithin sums up the commands that start in the lines [from, to).
+func (s *Set) TallyWithin(from, to int) Tally {
+	if s == nil {
+		return Tally{State: None}
+	}
+	t := Tally{AnyStale: s.AllStale()}
+	if to == math.MaxInt {
+		t.Counts = s.whole
+	}
+	// A row whose setup failed has failed for every section.
+	failed := !s.AllStale() && s.whole[event.Failed]+s.whole[event.NotRun] > s.rowsStopped
+	for b := range commandsWithin(s.file, from, to) {
+		e := s.Of(b)
+		if e == nil {
+			t.Missing++
+			continue
+		}
+		t.Counts[e.Verdict]++
+		stale := s.Stale(e)
+		t.AnyStale = t.AnyStale || stale
+		failed = failed || e.Verdict.Fails() && !e.stopped && !stale
+	}
+	allSkipped := s.whole[event.Skipped] >= s.Run.Rows && t.Counts[event.Passed] == 0
+	switch {
+	case s.Running:
+		t.State = Running
+	case failed:
+		t.State = Failed
+	case t.Counts == [event.Verdicts]int{} && !allSkipped:
+		t.State = None
+	case t.AnyStale:
+		t.State = Stale
+	case t.Counts[event.NotRun] > 0 || t.Missing > 0 && !allSkipped:
+		t.State = Partial
+	case t.Counts[event.Passed] == 0:
+		t.State = Skipped
+	default:
+		t.State = Passed
+	}
+	return t
+}

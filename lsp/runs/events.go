@@ -1,0 +1,193 @@
+package runs
+
+import (
+	"fmt"
+	"strings"
+
+	"shout/expect/update"
+	"shout/lsp/position"
+	"shout/lsp/results"
+	"shout/lsp/store"
+	"shout/parser"
+	"shout/project/check"
+	"shout/project/config"
+	"shout/runner/event"
+	"shout/runner/report"
+)
+
+// Observer hears of a run as it goes, from one goroutine at a time. Lines are the file's as it ran.
+type Observer interface {
+	// Progress says what is running, and how many of the files have ended.
+	Progress(activity string, finished, files int)
+	FileStarted(f *File)
+	// Result comes with the note that explains it, if there is one.
+	Result(f *File, result *event.Result, note *results.Note)
+	// Mismatch says what can be done about the failure of the command on a line.
+	Mismatch(f *File, line int, mismatch *results.Mismatch)
+	// Output is a teardown's warning, or what background jobs printed.
+	Output(f *File, text string)
+	FileEnded(f *File, stopped bool)
+	// Notice is something to tell the user that no document shows.
+	Notice(severity parser.Severity, message string)
+}
+
+// File is one file of a run.
+type File struct {
+	// URI is spelled as the client spells it.
+	URI string
+	// Selected are the lines whose commands were asked for.
+	Selected store.Lines
+
+	id store.ID
+	// ran is the text that runs, and mapper counts its lines as the client does.
+	ran    *parser.File
+	mapper position.Mapper
+	// isOpaque is set for a script or a settings file, which has one verdict and no commands.
+	isOpaque bool
+	stop     func()
+	done     chan struct{}
+
+	stopped bool
+	// explained holds the reasons for which a note has said that commands did not run.
+	explained map[string]bool
+	// cutShort is set if the last result was that of a command which did not finish.
+	cutShort bool
+}
+
+// ClientLine returns the client's number for a line of the file as it ran.
+func (f *File) ClientLine(line int) int { return f.mapper.ClientLine(line) }
+
+func (r *Run) consume(e event.Event) {
+	switch e := e.(type) {
+	case *event.HookStart:
+		// If "before" failed last time, that no longer holds.
+		if e.Name == "before" {
+			r.manager.store.DropResults(store.ID(e.Path))
+		}
+		r.observer.Progress(e.Name+": "+report.FirstLine(e.Code, 60), r.finished, len(r.targets))
+	case *event.FileStart:
+		r.startFile(e)
+	case *event.CommandStart:
+		activity := fmt.Sprintf("%s:%d $ %s", report.Visible(e.File.Name), e.Step.Line+1, report.FirstLine(e.Step.Code, 60))
+		r.observer.Progress(activity, r.finished, len(r.targets))
+	case *event.Result:
+		r.addResult(r.active[e.File], e)
+	case *event.Mismatch:
+		r.addMismatch(r.active[e.File], e)
+	case *event.Warning:
+		r.addWarning(r.active[e.File], e)
+	case *event.Background:
+		text := "background output:\n" + strings.TrimRight(report.Text("", report.Tail(e.Output)), "\n")
+		r.change(r.active[e.File], func(set *results.Set) { set.Background = "\n" + text })
+		r.observer.Output(r.active[e.File], text)
+	case *event.FileEnd:
+		r.endFile(e.File)
+	}
+}
+
+func (r *Run) change(f *File, change func(*results.Set)) {
+	r.manager.store.ChangeResults(f.id, r.id, change)
+}
+
+func (r *Run) startFile(start *event.FileStart) {
+	path := start.File.Path
+	f := &File{id: store.ID(path), stop: start.Stop, done: make(chan struct{}), explained: map[string]bool{}}
+	// The file of a failed "before" is no target.
+	target, isTarget := r.targets[path]
+	f.isOpaque = !isTarget || !target.Format.Expectations
+	if isTarget && r.request.Document != "" {
+		f.id = r.request.Document
+	}
+	context := check.Context{Path: path, Files: r.files, Settings: target.Settings}
+	if context.Settings == nil {
+		context.Settings = &config.Settings{}
+	}
+	body := ""
+	if !f.isOpaque {
+		text, _ := r.files.Read(path) // the runner reports the error
+		body = text.Body
+	}
+	checker := check.New(context, body)
+	f.ran = checker.File.Clone()
+	f.Selected = store.LinesOf(f.ran, target.Lines)
+	f.URI, f.mapper = r.frozen.Describe(path, f.ran)
+	r.manager.store.StartResults(store.FileRun{ID: f.id, RunID: r.id, Checker: checker, IsOpaque: f.isOpaque, Selected: f.Selected})
+
+	r.manager.mu.Lock()
+	r.active[start.File] = f
+	r.manager.mu.Unlock()
+	r.observer.FileStarted(f)
+}
+
+func (r *Run) endFile(file *event.File) {
+	f := r.active[file]
+	r.finished++
+	r.change(f, (*results.Set).Finish)
+	r.observer.FileEnded(f, f.stopped)
+	f.ran = nil
+
+	r.manager.mu.Lock()
+	defer r.manager.mu.Unlock()
+	delete(r.active, file)
+	close(f.done)
+}
+
+func (r *Run) addResult(f *File, result *event.Result) {
+	r.outcome.Counts[result.Verdict]++
+	f.stopped = f.stopped || result.Reason == event.Interrupted
+	note := f.explain(result)
+	if note != nil && note.Code == results.CodeFailed {
+		r.outcome.Failures = append(r.outcome.Failures, Failure{f, note.RanAt(), note.Headline})
+	}
+	// The document shows problems already, unless only a run could find them.
+	kept := note
+	if len(result.Problems) > 0 && !f.isOpaque {
+		kept = nil
+	}
+	recorded := *result
+	recorded.WholeFile = result.WholeFile || f.isOpaque
+	r.change(f, func(set *results.Set) { set.Add(&recorded, kept) })
+	r.observer.Result(f, result, note)
+	if len(result.Problems) > 0 && r.request.Document != "" {
+		r.observer.Notice(parser.Error, report.Problem(result.File.Name, result.Problems[0]))
+	}
+}
+
+// explain returns the note for a result, if it needs one.
+func (f *File) explain(result *event.Result) *results.Note {
+	afterCutShort := f.cutShort
+	f.cutShort = result.Verdict.Fails() && result.Comparison == nil
+	if result.Verdict == event.NotRun || result.Verdict == event.Skipped {
+		// One note is enough for all that were left out for one reason. A stopped run
+		// needs none, nor does what follows a command whose failure says that it was stopped.
+		reason := result.Row + "\n" + result.Reason
+		explained := f.explained[reason]
+		f.explained[reason] = true
+		if explained || result.Reason == event.Interrupted || result.Verdict == event.NotRun && afterCutShort {
+			return nil
+		}
+	}
+	return results.Explain(result)
+}
+
+func (r *Run) addMismatch(f *File, e *event.Mismatch) {
+	if f.isOpaque {
+		return
+	}
+	_, outcomes := update.Edits(f.ran, []*update.Command{e.Command})
+	mismatch := &results.Mismatch{Command: e.Command, Refusal: outcomes[0].Refusal}
+	r.change(f, func(set *results.Set) { set.AddMismatch(e.Step.Line, mismatch) })
+	r.observer.Mismatch(f, e.Step.Line, mismatch)
+}
+
+func (r *Run) addWarning(f *File, w *event.Warning) {
+	note := results.ExplainWarning(w)
+	if f == nil {
+		r.observer.Notice(parser.Warning, note.Message())
+		return
+	}
+	if w.Step != nil {
+		r.change(f, func(set *results.Set) { set.AddNote(*note) })
+	}
+	r.observer.Output(f, "warning: "+note.Message())
+}

@@ -1,0 +1,138 @@
+// Package runs starts and stops an editor's runs, and puts their results in its store.
+//
+// It knows nothing of LSP: whoever starts a run hears of it through an Observer.
+package runs
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"shout/lsp/store"
+)
+
+// Manager knows the runs that are under way.
+type Manager struct {
+	store *store.Store
+
+	mu      sync.Mutex // also guards each run's active files
+	running map[*Run]bool
+	count   int
+	last    *Request
+}
+
+// Request says what to run. The zero value is every test in the workspace.
+type Request struct {
+	// Document, if set, is the one document to run.
+	Document store.ID
+	// Lines are the client's lines of the document to run up to. Nil is all of it.
+	Lines []int
+	// OnlyFailed leaves out the tests that passed last time.
+	OnlyFailed bool
+	// ForUpdate types a dialogue's inputs whatever its frames are.
+	ForUpdate bool
+
+	// anchors find Lines again after edits.
+	anchors []anchor
+}
+
+// New returns a manager whose runs go to a store.
+func New(documents *store.Store) *Manager {
+	return &Manager{store: documents, running: map[*Run]bool{}}
+}
+
+// Start fixes the texts that a run will see, and stops what it overlaps. It does not wait.
+// From then on the run can be stopped in turn. The caller must call Execute.
+func (m *Manager) Start(ctx context.Context, request Request) (*Run, error) {
+	r := m.newRun(request)
+	if request.Document != "" {
+		if err := r.chooseDocument(); err != nil {
+			return nil, err
+		}
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	r.awaited = m.stop(request.Document)
+	m.last = &r.request
+	m.add(ctx, r)
+	return r, nil
+}
+
+func (m *Manager) add(ctx context.Context, r *Run) {
+	m.count++
+	r.id = m.count
+	r.ctx, r.cancel = context.WithCancel(ctx)
+	m.running[r] = true
+}
+
+func (m *Manager) remove(r *Run) {
+	r.cancel()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	delete(m.running, r)
+	close(r.done)
+}
+
+// Last returns the request of the last run that the user asked for, as a plain run of the text as it is now.
+func (m *Manager) Last() (Request, error) {
+	m.mu.Lock()
+	last := m.last
+	m.mu.Unlock()
+	if last == nil {
+		return Request{}, errors.New("nothing has run yet")
+	}
+	request := Request{Document: last.Document, OnlyFailed: last.OnlyFailed}
+	if last.anchors == nil {
+		return request, nil
+	}
+	d, err := m.store.Read(last.Document)
+	if err != nil {
+		return Request{}, err
+	}
+	defer d.Release()
+	lines, err := findAnchors(d.Checker.File, last.anchors)
+	for _, line := range lines {
+		request.Lines = append(request.Lines, d.Mapper.ClientLine(line))
+	}
+	return request, err
+}
+
+// Activity says whether any run is under way, and whether there has been one to repeat.
+func (m *Manager) Activity() (isRunning, hasRun bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return len(m.running) > 0, m.last != nil
+}
+
+// Stop stops every run. It returns a function that waits for their teardowns.
+func (m *Manager) Stop() (wait func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	awaited := m.stop("")
+	return func() { awaitAll(awaited) }
+}
+
+// stop stops what is running of one document, or of all for "". It returns what is closed as each ends.
+func (m *Manager) stop(only store.ID) []chan struct{} {
+	var awaited []chan struct{}
+	for r := range m.running {
+		if only == "" || r.request.Document == only {
+			r.cancel()
+			awaited = append(awaited, r.done)
+			continue
+		}
+		for _, f := range r.active {
+			if f.id == only {
+				f.stop()
+				awaited = append(awaited, f.done)
+			}
+		}
+	}
+	return awaited
+}
+
+func awaitAll(awaited []chan struct{}) {
+	for _, done := range awaited {
+		<-done
+	}
+}
