@@ -27,6 +27,8 @@ const (
 	Command
 	// Output is expected lines, with the status and the blank lines that may end them.
 	Output
+	// Attachment is the text of a file to write in the test's directory.
+	Attachment
 )
 
 // maxRun is the most lines in a block of text, comments or output. Cutting long
@@ -43,12 +45,16 @@ type Block struct {
 	Kind     Kind
 	// Continues is set on a command that a "> " line would continue.
 	Continues bool
+	// Foreign is set on the lines of a document that has tools of its own, which an editor should leave to those.
+	Foreign bool
 
-	isPlain bool // the block is a command without prompts, in a setup file
-	inBody  bool // a "$ " command stands above the block
-	id      int32
-	height  int32
-	inset   *inset
+	isPlain   bool // the block is a command without prompts, in a setup file
+	inBody    bool // a "$ " command stands above the block
+	inComment bool // the block stands in a comment of the document around it
+	resumes   bool // a scan of that document can start at this block
+	id        int32
+	height    int32
+	inset     *inset
 }
 
 // inset is the content of a block whose format puts a margin before each line.
@@ -56,6 +62,8 @@ type inset struct {
 	text string
 	// margins holds the column at which each line's content starts.
 	margins []int32
+	// path is where an Attachment goes.
+	path string
 }
 
 // Height returns the number of lines in the block.
@@ -142,10 +150,13 @@ func (b *Block) Code() string {
 
 // Title returns a heading's name, and its depth: 2 for "##".
 func (b *Block) Title() (name string, depth int) {
-	line, _ := cutLine(b.Text())
+	line := firstLine(b.Text())
 	rest := strings.TrimLeft(line, "#")
 	return strings.TrimSpace(rest), len(line) - len(rest)
 }
+
+// AttachmentPath returns where an Attachment's Text is to be written, relative to the test's directory.
+func (b *Block) AttachmentPath() string { return b.inset.path }
 
 // NotationProblems returns what is wrong with the block's expected lines under notations that a directive has switched on.
 func (b *Block) NotationProblems(notations Notations) []Problem {
@@ -177,6 +188,14 @@ func (b *Block) InSource(p Problem) Problem { return p.mapRanges(b.inSource) }
 
 // sameAs reports whether two blocks would serve alike, wherever they stand.
 func (b *Block) sameAs(c *Block) bool {
-	sameMargins := b.inset == c.inset || b.inset != nil && c.inset != nil && slices.Equal(b.inset.margins, c.inset.margins)
-	return b.Kind == c.Kind && b.inBody == c.inBody && b.Continues == c.Continues && b.Source == c.Source && sameMargins
+	sameRole := b.Kind == c.Kind && b.inBody == c.inBody && b.Continues == c.Continues && b.inComment == c.inComment && b.resumes == c.resumes
+	sameProblems := slices.EqualFunc(b.Problems, c.Problems, func(p, q Problem) bool { return p.Range == q.Range && p.Message == q.Message })
+	return sameRole && b.Source == c.Source && b.inset.sameAs(c.inset) && sameProblems
+}
+
+func (i *inset) sameAs(other *inset) bool {
+	if i == nil || other == nil {
+		return i == other
+	}
+	return i.text == other.text && slices.Equal(i.margins, other.margins)
 }

@@ -22,8 +22,10 @@ func (c Cram) rescan(f *File, edit Edit) (from, to int, blocks []*Block) {
 }
 
 func (c Cram) textEdits(f *File, changes []LineEdit) []Edit {
-	return f.writeLines(changes, func(int) string { return c.Indent })
+	return f.writeLines(changes, c.Indent)
 }
+
+func (Cram) directiveEdit(*File, string) (Edit, bool) { return Edit{}, false }
 
 // readExpectation leaves the status among the lines, since cram compares it as one.
 func (Cram) readExpectation(f *File, index int, c *Case) {

@@ -59,7 +59,7 @@ func isMark(line string) bool {
 
 // Mark parses a block of the kind Marker. Its Line is 0.
 func (b *Block) Mark() Mark {
-	line, _ := cutLine(b.Text())
+	line := firstLine(b.Text())
 	m, _ := parseMark(line)
 	m.Col += b.Margin(0)
 	return m
@@ -115,7 +115,7 @@ func (m Mark) misplaced(r Range) Problem {
 
 // MisplacedMark returns the problem that a Marker block has unless File.MarkApplies.
 func (b *Block) MisplacedMark() Problem {
-	line, _ := cutLine(b.Text())
+	line := firstLine(b.Text())
 	return b.InSource(b.Mark().misplaced(Span(0, 0, len(line))))
 }
 
@@ -126,7 +126,7 @@ func (f *File) MarkApplies(index int, notations Notations) bool {
 		switch {
 		case b.Kind == Comment, b.Kind == Marker:
 		case targets == AboveLine:
-			line, _ := cutLine(b.Text())
+			line := firstLine(b.Text())
 			return b.Kind == Output && f.startsExpectedLine(i) && notations.Split(line).HasOutput
 		case b.Kind == Command:
 			return targets&AboveCommand != 0
@@ -142,7 +142,7 @@ func (f *File) MarkApplies(index int, notations Notations) bool {
 // letsMarksPass reports whether a block may stand between a mark and its command or heading.
 func letsMarksPass(b *Block) bool {
 	switch b.Kind {
-	case Comment, Marker, Prose:
+	case Comment, Marker, Prose, Attachment:
 		return true
 	case Text, Output:
 		return IsBlank(b.Text())

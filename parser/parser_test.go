@@ -32,11 +32,11 @@ func meaning(f *parser.File) []string {
 	for i, b := range f.Blocks(0) {
 		for n, line := range b.Lines() {
 			starts := n == 0 && (b.Kind == parser.Command || b.Kind == parser.Setting)
-			all = append(all, fmt.Sprintln(f.LineOf(b)+n, b.Kind, starts, b.Continues, line))
+			all = append(all, fmt.Sprintln(f.LineOf(b)+n, b.Kind, starts, b.Continues, b.Foreign, line, f.ContentAt(f.LineOf(b)+n)))
 		}
 		if b.Kind == parser.Command {
 			c := f.Case(i)
-			all = append(all, fmt.Sprintln(c.Line, c.Body, c.Code, c.Status, c.StatusLine))
+			all = append(all, fmt.Sprintln(c.Line, c.Body, c.Code, c.Status, c.StatusLine, c.Marks, c.Forbidden))
 		}
 	}
 	for _, p := range f.Problems() {
@@ -69,7 +69,8 @@ func checkParse(t fataler, text string, options parser.Options) {
 			parts = d.ValueLines
 		}
 		for _, part := range parts {
-			if !strings.HasPrefix(lines[f.LineOf(b)+part.Line][part.Col:], part.Text) {
+			// In Markdown, part of a tab may be margin and the rest spaces.
+			if line := lines[f.LineOf(b)+part.Line]; !strings.HasPrefix(line[part.Col:], part.Text) && !(b.Text() != b.Source && strings.Contains(line, "\t")) {
 				t.Fatalf("%q is not at %v of %q", part.Text, part.Pos, b.Source)
 			}
 		}
@@ -99,7 +100,10 @@ func posOf(text string, offset int) (parser.Pos, int) {
 }
 
 func editsEqualAFreshParse(t *rapid.T) {
-	text, options := seeded.Text(seeded.Syntax, 40).Draw(t, "text"), drawOptions(t)
+	checkEdits(t, seeded.Text(seeded.Syntax, 40).Draw(t, "text"), seeded.Syntax, drawOptions(t))
+}
+
+func checkEdits(t *rapid.T, text string, fragments []string, options parser.Options) {
 	f := parser.Parse(text, options)
 	live := map[*parser.Block]bool{}
 	for _, b := range f.Blocks(0) {
@@ -108,7 +112,7 @@ func editsEqualAFreshParse(t *rapid.T) {
 	for range rapid.IntRange(1, 12).Draw(t, "edits") {
 		start, from := posOf(text, rapid.IntRange(0, len(text)).Draw(t, "from"))
 		end, to := posOf(text, min(len(text), from+rapid.SampledFrom([]int{0, 0, 1, 2, 9, 60}).Draw(t, "length")))
-		typed := seeded.Text(seeded.Syntax, 3).Draw(t, "typed")
+		typed := seeded.Text(fragments, 3).Draw(t, "typed")
 		clone, before := f.Clone(), meaning(f)
 		text = text[:from] + typed + text[to:]
 

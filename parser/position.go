@@ -82,6 +82,11 @@ func cutLine(text string) (line, rest string) {
 	return text[:end], text[end+1:]
 }
 
+func firstLine(text string) string {
+	line, _ := cutLine(text)
+	return line
+}
+
 // eachLine yields the lines of text, numbered from first.
 func eachLine(text string, first int) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {

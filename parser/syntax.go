@@ -12,6 +12,8 @@ type Syntax interface {
 	readExpectation(f *File, index int, c *Case)
 	// textEdits returns the edits of the file's text that make the changes.
 	textEdits(f *File, changes []LineEdit) []Edit
+	// directiveEdit returns the edit that adds a directive, if the file can have one.
+	directiveEdit(f *File, directive string) (Edit, bool)
 }
 
 // Options say how to read a file. The zero value reads a transcript for sh.

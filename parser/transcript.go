@@ -19,7 +19,15 @@ func (t Transcript) rescan(f *File, edit Edit) (from, to int, blocks []*Block) {
 }
 
 func (Transcript) textEdits(f *File, changes []LineEdit) []Edit {
-	return f.writeLines(changes, func(int) string { return "" })
+	return f.writeLines(changes, "")
+}
+
+func (Transcript) directiveEdit(f *File, directive string) (Edit, bool) {
+	line := 0
+	if strings.HasPrefix(f.Line(0), "#!") {
+		line = 1
+	}
+	return Edit{Span(line, 0, 0), directive + f.newlineAt(0)}, true
 }
 
 func (Transcript) readExpectation(f *File, index int, c *Case) {

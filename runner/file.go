@@ -12,6 +12,7 @@ import (
 	"shout/project/plan"
 	"shout/runner/event"
 	"shout/runner/sandbox"
+	"shout/runner/teardown"
 )
 
 // fileRun is one file of a run, with all its rows and cases.
@@ -23,10 +24,11 @@ type fileRun struct {
 	stop context.CancelFunc
 
 	// plan is nil if there are problems.
-	plan      *plan.Plan
-	problems  []parser.Problem
-	selection plan.Selection
-	sequences []plan.Sequence
+	plan         *plan.Plan
+	problems     []parser.Problem
+	selection    plan.Selection
+	sequences    []plan.Sequence
+	teardownRule *teardown.Rule
 	// port is the first task's.
 	port    sandbox.Port
 	results *collector
@@ -62,6 +64,7 @@ func (s *suite) newFileRun(ctx context.Context, index int, target discover.Targe
 	if len(f.sequences) > 0 {
 		f.tasksLeft = len(f.plan.Rows) * len(f.sequences)
 		f.results = newCollector(f)
+		f.teardownRule = newTeardownRule(f.plan)
 	}
 	return f
 }

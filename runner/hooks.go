@@ -83,7 +83,7 @@ func (s *suite) runBefore(ctx context.Context, project *config.Settings) bool {
 	if err == nil || ctx.Err() != nil {
 		return err == nil
 	}
-	file := &event.File{Path: project.File, Name: source.Name(s.options.Dir, project.File)}
+	file := &event.File{Index: -1, Path: project.File, Name: source.Name(s.options.Dir, project.File)}
 	step := &plan.Step{
 		Case: parser.Case{Line: max(project.Line("before")-1, 0), Code: project.Before, StatusLine: -1},
 		Path: project.File, Via: plan.OwnFile, Run: project.Before, AnyOutput: true, Rules: &plan.Rules{},

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"shout/runner/helpers"
 	"shout/runner/sandbox"
 	"shout/runner/shell"
+	"shout/runner/teardown"
 )
 
 // instance is the directory, environment and shell of one run of a task.
@@ -26,6 +28,8 @@ type instance struct {
 	spec     shell.Spec
 	kit      *helpers.Kit
 	notation expect.Notation
+	// guard is nil if the plan has no teardown.
+	guard *teardown.Guard
 	// sessions holds the first shell, then any that teardowns needed.
 	sessions []shell.Session
 	// problem is why the instance cannot run.
@@ -35,6 +39,8 @@ type instance struct {
 
 	// variables holds the values of the @var names after the last command.
 	variables map[string]string
+	// skippedAny is set once a mark has kept a step from running.
+	skippedAny bool
 	// conditions holds the result of each "#: require" that has run.
 	conditions map[*plan.Step]conditionResult
 }
@@ -81,6 +87,9 @@ func (in *instance) makeBox() *parser.Problem {
 		Command: in.plan.Shell, Dir: box.Dir, Env: in.plan.Environment(in.row, at), Pool: &in.suite.pool,
 		SplitStderr: in.plan.Session.SplitsStderr, Script: in.script,
 	}
+	in.guard = in.task.file.teardownRule.NewGuard(teardown.Instance{
+		Env: in.spec.Env, Own: slices.Concat(in.plan.Env, in.row.Variables), Dir: box.Dir, Temp: box.Temp,
+	})
 	in.variables = startingVariables(in.plan.VarNames(), in.spec.Env)
 	in.notation = in.plan.Notation(in.row, at, in.spec.Env)
 	return nil
@@ -96,6 +105,11 @@ func (in *instance) script(yield func(string) bool) {
 }
 
 func (in *instance) copyFixtures() *parser.Problem {
+	for _, fixture := range in.plan.Copies {
+		if err := sandbox.Copy(fixture.Path, in.box.Dir); err != nil {
+			return &parser.Problem{Range: fixture.Range, Code: "cannot-run", Message: "@copy: " + err.Error()}
+		}
+	}
 	return nil
 }
 
@@ -154,6 +168,12 @@ func (in *instance) startShell() *parser.Problem {
 		in.sessions = append(in.sessions, session)
 	}
 	return cannotRun(err)
+}
+
+// checkMocks makes sure that a new shell would run the stand-ins, and not the real programs.
+func (in *instance) checkMocks(ctx context.Context) *parser.Problem {
+	// An interrupt is reported by the next command, and must not keep a teardown from running.
+	return cannotRun(in.kit.CheckMocks(context.WithoutCancel(ctx), in.session()))
 }
 
 // session returns the shell that was started last.

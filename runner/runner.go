@@ -74,6 +74,7 @@ func Run(ctx context.Context, targets []discover.Target, options Options, consum
 	start := time.Now()
 	s := newSuite(options, consume)
 	s.withHooks(ctx, targets, func() { s.runFiles(ctx, targets) })
+	s.close()
 
 	s.summary.Duration = time.Since(start)
 	s.summary.Interrupted = ctx.Err() != nil
@@ -89,7 +90,7 @@ func newSuite(options Options, consume func(event.Event)) *suite {
 	options.Repeat = max(options.Repeat, 1)
 	options.Mismatches = options.Mismatches || options.Update
 	options.Record = options.Record || options.Update
-	s := &suite{options: options, area: sandbox.NewArea(), consume: consume}
+	s := &suite{options: options, area: sandbox.Open(options.Keep), consume: consume}
 	s.ports.From = options.PortFrom
 	s.pool.Scratch = s.area.NewScratch
 	return s
@@ -99,7 +100,7 @@ func newSuite(options Options, consume func(event.Event)) *suite {
 func (s *suite) close() {
 	s.pool.Close()
 	s.cleaning.Wait()
-	s.warnOfLeftovers(s.area.Close(s.options.Keep))
+	s.warnOfLeftovers(s.area.Finish())
 }
 
 // stopping reports whether no further file is to start.

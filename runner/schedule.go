@@ -23,9 +23,8 @@ type queue struct {
 	turn sync.Mutex
 }
 
-// runFiles runs the targets, and cleans up after them.
+// runFiles runs the targets.
 func (s *suite) runFiles(ctx context.Context, targets []discover.Target) {
-	defer s.close()
 	workers, ahead := fitDescriptors(s.options.Jobs())
 	q := &queue{tasks: make(chan *task, ahead)}
 	var working sync.WaitGroup

@@ -11,8 +11,11 @@ import (
 
 // run runs the instance from its requirements to its teardowns, and ends its processes.
 func (in *instance) run(ctx context.Context, r *recorder) {
+	if in.problem == nil {
+		in.problem = in.checkMocks(ctx)
+	}
 	if in.problem == nil && in.meetsRequirements(ctx, r) {
-		complete := in.setUp(ctx, r) && in.runSequence(ctx, r) && !in.task.sequence.Partial
+		complete := in.setUp(ctx, r) && in.runSequence(ctx, r) && !in.task.sequence.Partial && !in.skippedAny
 		in.tearDown(ctx, r, complete)
 	}
 	remains := in.closeShells()

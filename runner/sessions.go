@@ -13,7 +13,7 @@ func starter(p *plan.Plan) shell.Starter {
 		if p.Session.LastIsOptional {
 			ending.Optional = len(p.Steps) - 1
 		}
-		return shell.Stream(ending)
+		return shell.Cram(ending)
 	default:
 		return shell.Start
 	}

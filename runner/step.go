@@ -8,6 +8,7 @@ import (
 	"shout/expect"
 	"shout/project/plan"
 	"shout/runner/event"
+	"shout/runner/sandbox"
 	"shout/runner/shell"
 )
 
@@ -27,6 +28,7 @@ type conditionResult struct {
 // runStep runs a step by its rules. It returns a result, or else why the step is skipped.
 func (in *instance) runStep(ctx context.Context, step *plan.Step) (result *event.Result, skip string) {
 	if step.Rules.Skip != "" {
+		in.skippedAny = true
 		return nil, step.Rules.Skip
 	}
 	for _, condition := range step.Rules.Conditions {
@@ -39,6 +41,7 @@ func (in *instance) runStep(ctx context.Context, step *plan.Step) (result *event
 			return &event.Result{Verdict: failure.Verdict, Step: step, Reason: reason, Output: failure.Output}, ""
 		}
 		if !known.met {
+			in.skippedAny = true
 			return nil, "#: require " + condition.Code
 		}
 	}
@@ -58,7 +61,7 @@ func (in *instance) checkCondition(ctx context.Context, condition *plan.Step) co
 	}
 	request := in.begin(condition)
 	request.KeepStatus = true
-	result := in.judge(condition, in.session().Run(ctx, request))
+	result := in.send(ctx, condition, request)
 	known := conditionResult{met: result.Verdict == event.Passed}
 	if result.Comparison == nil {
 		known.failure = result
@@ -73,12 +76,15 @@ func (in *instance) checkCondition(ctx context.Context, condition *plan.Step) co
 }
 
 func (in *instance) writeFile(step *plan.Step) *event.Result {
+	if err := sandbox.WriteFile(in.box.Dir, step.Write.Path, step.Write.Text); err != nil {
+		return &event.Result{Verdict: event.Failed, Step: step, Reason: err.Error()}
+	}
 	return &event.Result{Verdict: event.Passed, Step: step}
 }
 
 // runCommand runs a step's command once.
 func (in *instance) runCommand(ctx context.Context, step *plan.Step) *event.Result {
-	result := in.judge(step, in.session().Run(ctx, in.begin(step)))
+	result := in.send(ctx, step, in.begin(step))
 	in.capture(ctx, result)
 	return result
 }
@@ -91,7 +97,7 @@ func (in *instance) runUntilPassed(ctx context.Context, step *plan.Step) *event.
 	request.KeepStatus = true
 	var result *event.Result
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
-		result = in.judge(step, in.session().Run(ctx, request))
+		result = in.send(ctx, step, request)
 		timeIsUp := request.Timeout > 0 && time.Since(start) >= request.Timeout
 		if result.Verdict == event.Passed || result.Comparison == nil || timeIsUp || !in.session().Alive() {
 			break
@@ -116,7 +122,14 @@ func (in *instance) begin(step *plan.Step) shell.Request {
 	return shell.Request{Code: step.Run, Timeout: in.plan.TimeoutOf(step), Read: in.plan.VarNames()}
 }
 
-// judge returns the result of a step, which is yet to be recorded.
+// send runs a step's request, and returns a result that is yet to be recorded.
+func (in *instance) send(ctx context.Context, step *plan.Step, request shell.Request) *event.Result {
+	request.Code = in.kit.Code(request.Code)
+	outcome := in.session().Run(ctx, request)
+	in.guard.Ran(step.Run, outcome)
+	return in.judge(step, outcome)
+}
+
 func (in *instance) judge(step *plan.Step, outcome shell.Outcome) *event.Result {
 	result := &event.Result{Verdict: event.Failed, Step: step, Output: outcome.Output + outcome.Stderr, Duration: outcome.Duration}
 	if errors.Is(outcome.Err, context.Canceled) {

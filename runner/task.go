@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -48,7 +47,7 @@ func (t *task) startsQuietly() bool {
 	dir, name := filepath.Split(p.Shell.Args[0])
 	isSystemShell := name == p.Shell.Dialect.Name && (dir == "" || name == "sh" && dir == "/bin/")
 	// A fixture may hold such a file, and must be copied as the files before this one leave it.
-	return isSystemShell && len(p.Copies) == 0 && os.Getenv("BASH_ENV")+os.Getenv("ENV") == "" &&
+	return isSystemShell && len(p.Copies) == 0 &&
 		!slices.ContainsFunc(p.Env, leadsToStartupFile) && !slices.ContainsFunc(p.Rows[t.row].Variables, leadsToStartupFile)
 }
 

@@ -2,29 +2,37 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"time"
 
+	"shout/parser"
 	"shout/project/plan"
 	"shout/runner/event"
-	"shout/runner/shell"
+	"shout/runner/teardown"
 )
 
-// tearDown runs every teardown. complete is set if the sequence ran to its end.
+// newTeardownRule returns what keeps a plan's teardowns from running with a variable that is missing.
+func newTeardownRule(p *plan.Plan) *teardown.Rule {
+	if len(p.Teardowns) == 0 {
+		return nil
+	}
+	file := teardown.File{Dialect: p.Shell.Dialect, Commands: p.Code(), Captured: p.VarNames()}
+	for _, step := range p.Teardowns {
+		file.Teardowns = append(file.Teardowns, step.Run)
+	}
+	return teardown.NewRule(file)
+}
+
+// tearDown runs every teardown. complete is set if every command of the sequence ran to its end.
 func (in *instance) tearDown(ctx context.Context, r *recorder, complete bool) {
 	for i := range in.plan.Teardowns {
 		step := &in.plan.Teardowns[i]
-		if !in.session().Alive() {
-			complete = false
-			_ = os.MkdirAll(in.box.Dir, 0o700) // the test may have removed it; a failure shows next
-			if problem := in.startShell(); problem != nil {
-				r.warning(step, "teardown did not run: "+problem.Message, "")
-				continue
-			}
-		}
-		result := in.runTeardown(ctx, step, complete)
+		result, err := in.runTeardown(ctx, step, complete)
 		switch {
+		case err != nil:
+			r.warning(step, "teardown did not run: "+err.Error(), "")
 		case result.Verdict == event.Passed:
 		case result.Comparison != nil:
 			r.warning(step, fmt.Sprintf("teardown failed with status %d", result.Comparison.Status), result.Output)
@@ -34,14 +42,37 @@ func (in *instance) tearDown(ctx context.Context, r *recorder, complete bool) {
 	}
 }
 
-func (in *instance) runTeardown(ctx context.Context, step *plan.Step, complete bool) *event.Result {
-	request := in.begin(step)
-	ctx, cancel := outlastInterrupt(ctx, request.Timeout)
+// runTeardown returns an error if it would not be safe, or possible, to run the teardown.
+func (in *instance) runTeardown(ctx context.Context, step *plan.Step, complete bool) (*event.Result, error) {
+	ctx, cancel := outlastInterrupt(ctx, in.plan.TimeoutOf(step))
 	defer cancel()
-	if !complete {
-		request.Code = shell.Guard(in.spec.Dialect, request.Code, in.box.Dir, in.plan.Code())
+	if !in.session().Alive() {
+		if problem := in.restartShell(ctx); problem != nil {
+			return nil, errors.New(problem.Message)
+		}
 	}
-	return in.judge(step, in.session().Run(ctx, request))
+	code, err := in.guard.Prepare(ctx, in.session(), step.Run, complete)
+	if err != nil {
+		return nil, err
+	}
+	request := in.begin(step)
+	request.Code = code
+	return in.send(ctx, step, request), nil
+}
+
+// restartShell starts a shell with the first one's environment. If that one is unfit, it is not left alive.
+func (in *instance) restartShell(ctx context.Context) *parser.Problem {
+	_ = os.MkdirAll(in.box.Dir, 0o700) // the test may have removed it; a failure shows next
+	in.guard.NewShell()
+	if problem := in.startShell(); problem != nil {
+		return problem
+	}
+	problem := in.checkMocks(ctx)
+	if problem != nil {
+		in.session().Close()
+		in.sessions = in.sessions[:len(in.sessions)-1]
+	}
+	return problem
 }
 
 // outlastInterrupt returns a context for cleaning up, which goes on after ctx is done.

@@ -35,6 +35,9 @@ func (in *instance) capture(ctx context.Context, result *event.Result) {
 		result.Comparison = nil
 		return
 	}
+	for name := range captures {
+		in.guard.Captured(name)
+	}
 	// Earlier comparisons hold the old map.
 	in.variables = maps.Clone(in.variables)
 	maps.Copy(in.variables, captures)

@@ -20,17 +20,38 @@ func pages() []string {
 	return append(docs, filepath.Join(testenv.Root(), "README.md"), filepath.Join(testenv.Root(), "editors/README.md"))
 }
 
-var codeBlock = regexp.MustCompile("(?ms)^```(\\w+)(?: file=(\\S+))?\n(.*?)^```$")
+// codeBlock is a fenced block of a page.
+type codeBlock struct{ language, file, text string }
+
+var openingFence = regexp.MustCompile("^(```+)(\\w*)(?: file=(\\S+))?\n$")
+
+func codeBlocks(page string) []codeBlock {
+	var blocks []codeBlock
+	fence := ""
+	for line := range strings.Lines(page) {
+		switch opening := openingFence.FindStringSubmatch(line); {
+		case fence == "" && opening != nil:
+			fence = opening[1] + "\n"
+			blocks = append(blocks, codeBlock{language: opening[2], file: opening[3]})
+		case line == fence:
+			fence = ""
+		case fence != "":
+			blocks[len(blocks)-1].text += line
+		}
+	}
+	return blocks
+}
 
 func TestTheManualsTranscripts(t *testing.T) {
 	t.Parallel()
 	for i, page := range pages() {
 		files, runs := map[string]string{}, false
-		for n, block := range codeBlock.FindAllStringSubmatch(testenv.Read(page), -1) {
-			if language, name := block[1], block[2]; name != "" {
-				files[name] = block[3]
-			} else if language == "shout" {
-				files[fmt.Sprint(n, ".shout")], runs = block[3], true
+		for n, block := range codeBlocks(testenv.Read(page)) {
+			if block.file != "" {
+				files[block.file] = block.text
+				runs = runs || block.language == "markdown"
+			} else if block.language == "shout" {
+				files[fmt.Sprint(n, ".shout")], runs = block.text, true
 			}
 		}
 		t.Run(filepath.Base(page), func(t *testing.T) {
@@ -43,8 +64,8 @@ func TestTheManualsTranscripts(t *testing.T) {
 				}
 			}
 			if p := newProject(t, files); runs {
-				p.shout(0, "test", "--include", "*.t", "--no-skip", "--timeout", "1m", "--port-from", fmt.Sprint(24000+100*i))
-				if out := p.shout(0, "check"); out != "" {
+				p.shout(0, "test", "--include", "*.{t,md}", "--no-skip", "--timeout", "1m", "--port-from", fmt.Sprint(24000+100*i))
+				if out := p.shout(0, "check", "--include", "*.{t,md,shout}"); out != "" {
 					t.Error(out)
 				}
 			}

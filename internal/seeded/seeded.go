@@ -52,5 +52,14 @@ var Syntax = []string{
 	"\n@shell bash\n", "\n@shell zsh\n", "\n@shell pwsh\n", "\n@mock cd\n", "\n@each A=1\n", "\n@setup s.shout\n", "\nexport A=1\n",
 	"$", "$ ", "@", "#", ">", " ", "\t", "\\", "'", "\"", "`", "(", ")", "$(", "${", "{ ", "; }", " |", " &&", " &", "cat <<E", "\n> E\n", "\nE\n",
 	"if a; then ", "; fi", "for x in 1; do ", "; done", "case x in ", "a) ", ";; esac", "[[ a ]]", "f() ", "m", "echo", "...", " (re)", " (esc)",
+	"\n#: skip\n", "\n#: optional\n", "\n#: timeout ", "\n#: skpi\n", "\n#: require m\n", "\n@isolate\n", "\n@stderr\n", "\n@tty\n", "\n@var A .+\n", "\n2> ", " (press Q)", " (press Nope)",
 	"$PORT", "😀", "é", "\u00a0", strings.Repeat("o\n", 40),
+}
+
+// Markdown is fragments from which Markdown documents with transcripts arise, sound and broken.
+var Markdown = []string{
+	"\n", "\n", "\n", "\r\n", "\n\n", "text", "\n# H\n", "\n## I\n", "\n===\n", "\n---\n", "---\n", "\n- ", "\n1. ", "\n> ", "\n  ", "\n    ", "\t", "> ", " ",
+	"\n<!-- shout -->\n", "\n<!-- shout\n", "<!-- shout ", " -->", "\n-->\n", "\n<!-- shout ignore -->\n", "\n<!-- shout @isolate -->\n", "\n<div>\n",
+	"\n```console\n", "\n```console\n$ a\n", "```console\n", "\n```\n", "\n```\n", "```", "`", "\n~~~shout\n", "\n~~~\n", "\n```ini file=a\n", " file=../b",
+	"\n$ a\n", "$ a '", "\n> $ a\n", "\n  $ a\n", "\nout\n", "\n[1]\n", "\n@env A=1\n", "\n#: skip\n", "é", strings.Repeat("o\n", 40),
 }

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -66,7 +65,8 @@ var build = sync.OnceValues(func() (string, error) {
 	if Race() {
 		cmd.Args = append(cmd.Args, "-race")
 	}
-	cmd.Args, cmd.Dir = append(cmd.Args, "./cmd/shout"), Root()
+	cmd.Args = append(cmd.Args, "-tags", buildSetting("-tags"), "./cmd/shout")
+	cmd.Dir = Root()
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w\n%s", err, out)
 	}
@@ -75,9 +75,18 @@ var build = sync.OnceValues(func() (string, error) {
 })
 
 // Race reports whether the tests run under the race detector. If so, the binary does too.
-func Race() bool {
-	info, ok := debug.ReadBuildInfo()
-	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+func Race() bool { return buildSetting("-race") == "true" }
+
+// buildSetting returns an option that the tests were built with, or "".
+func buildSetting(key string) string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			if setting.Key == key {
+				return setting.Value
+			}
+		}
+	}
+	return ""
 }
 
 // Binary returns the path of a freshly built shout, alone in its directory.

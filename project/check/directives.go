@@ -144,16 +144,8 @@ func (c *Checker) useBash() *parser.Fix {
 		_, end := shellscan.FirstWord(d.Value)
 		return parser.Replace(title, parser.Span(start.Line, start.Col, start.Col+end), "bash")
 	}
-	if !c.Format.Directives {
-		return nil
+	if edit, ok := c.File.DirectiveEdit("@shell bash"); ok {
+		return parser.Replace(title, edit.Range, edit.Text)
 	}
-	newline := "\n"
-	if strings.Contains(c.File.Block(0).Source, "\r\n") {
-		newline = "\r\n"
-	}
-	line := 0
-	if strings.HasPrefix(c.File.Line(0), "#!") {
-		line = 1
-	}
-	return parser.Replace(title, parser.Span(line, 0, 0), "@shell bash"+newline)
+	return nil
 }

@@ -45,7 +45,7 @@ type Features struct {
 }
 
 // formats lists those that a file's name chooses. Any other file is a script.
-var formats = []*Format{transcriptFormat, cramFormat}
+var formats = []*Format{transcriptFormat, markdownFormat, cramFormat}
 
 // FormatOf returns the format that a file's name says it has.
 func FormatOf(path string) *Format {

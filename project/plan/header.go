@@ -91,9 +91,6 @@ func Directives(path string, file *parser.File, via int) []Definition {
 // Target returns the path that a @setup or a @copy names.
 func (d Definition) Target() string { return config.Resolve(filepath.Dir(d.Path), d.Value) }
 
-// SetupPath is Target.
-func (d Definition) SetupPath() string { return d.Target() }
-
 // Problem returns a problem on the directive's name, if it defines one, or else on its value.
 func (d Definition) Problem(severity parser.Severity, code, message string) parser.Problem {
 	r := d.ValueRange()

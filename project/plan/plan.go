@@ -109,7 +109,9 @@ func (p *Plan) Code() []string {
 	var all []string
 	for _, steps := range [][]Step{p.Setup, p.Steps} {
 		for i := range steps {
-			all = append(all, steps[i].Run)
+			if steps[i].Write == nil {
+				all = append(all, steps[i].Run)
+			}
 		}
 	}
 	return all

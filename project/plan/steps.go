@@ -87,6 +87,12 @@ func (r stepReader) read(file *parser.File) []Step {
 			steps = append(steps, Step{
 				Case: c, Path: r.path, Via: r.via, Run: r.expand(c.Code), Section: section.Path, Rules: r.withMarks(section.rules, c.Marks),
 			})
+		case parser.Attachment:
+			section, path := open[len(open)-1], b.AttachmentPath()
+			steps = append(steps, Step{
+				Case: parser.Case{Line: file.LineOf(b), Code: "file=" + path, StatusLine: -1},
+				Path: r.path, Via: r.via, Section: section.Path, Rules: section.rules, Write: &InlineFile{path, b.Text()},
+			})
 		default:
 		}
 	}
@@ -136,8 +142,4 @@ func (r stepReader) statusStep(line int, code string) Step {
 func (p *Plan) plainSteps() []Step {
 	unchanged := func(code string) string { return code }
 	return stepReader{path: p.Path, via: OwnFile, expand: unchanged}.read(p.File)
-}
-
-func steps(path string, file *parser.File, via int, expand func(string) string) []Step {
-	return stepReader{path: path, via: via, expand: expand}.read(file)
 }

@@ -27,6 +27,7 @@ var transcriptVariables = []Variable{
 	{Name: "SHOUT_SOURCE_DIR", Doc: "The directory of the transcript.", Role: DirectoryPlaceholder, Value: func(at Location) string { return filepath.Dir(at.File) }},
 	{Name: "SHOUT_PROJECT_DIR", Doc: "The directory where shout is started.", Role: DirectoryPlaceholder, Value: func(at Location) string { return at.Project }},
 	{Name: "PORT", Doc: "A free port, from {port-from} up, for this file alone.", Role: PortPlaceholder, Value: func(at Location) string { return at.Port }},
+	{Name: "TMPDIR", Doc: "A private directory for temporary files, removed with the test's own.", Value: func(at Location) string { return at.Temp }},
 	{Name: "HOME", Doc: ownDirectoryDoc, Value: func(at Location) string { return at.Dir }},
 }
 

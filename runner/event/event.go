@@ -17,7 +17,7 @@ type Event interface{ event() }
 
 // File is a file of the run.
 type File struct {
-	// Index is the file's place in the order of the run.
+	// Index is the file's place in the order of the run. It is -1 for a shout.toml whose "before" has failed.
 	Index int
 	// Path is absolute, and Name is how reports show it.
 	Path, Name string
@@ -102,9 +102,9 @@ type Result struct {
 // Mismatch comes once for each selected command that failed, after the last of its results.
 // It comes only on request, and holds all that an update of the command needs.
 type Mismatch struct {
-	File    *File
+	File *File
 	// Plan holds the text that the run read.
-	Plan *plan.Plan
+	Plan    *plan.Plan
 	Step    *plan.Step
 	Command *update.Command
 }
