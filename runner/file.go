@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"iter"
 	"sync"
@@ -48,15 +47,12 @@ func (s *suite) newFileRun(ctx context.Context, index int, target discover.Targe
 		suite: s, file: &event.File{Index: index, Path: target.Path, Name: target.Name},
 		selection: plan.Selection{Section: s.options.Section, Lines: target.Lines}, tasksLeft: 1,
 	}
-	if target.Lines == nil && target.Line >= 0 {
-		f.selection.Lines = []int{target.Line}
-	}
 	f.ctx, f.stop = context.WithCancel(ctx)
 	if target.Err != nil {
 		f.problems = []parser.Problem{plan.Unreadable(target.Err)}
 		return f
 	}
-	f.plan, f.problems = target.Format.Read(target.Path, s.options.Files, cmp.Or(target.Settings, s.options.Settings))
+	f.plan, f.problems = target.Format.Read(target.Path, s.options.Files, target.Settings)
 	if f.plan == nil {
 		return f
 	}

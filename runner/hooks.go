@@ -55,7 +55,7 @@ func (s *suite) projectsWithHooks(targets []discover.Target) []*config.Settings 
 	var projects []*config.Settings
 	for _, target := range targets {
 		project := target.Settings
-		if project == nil || project.Before+project.After == "" {
+		if project.Before+project.After == "" {
 			continue
 		}
 		if !slices.ContainsFunc(projects, func(known *config.Settings) bool { return known.File == project.File }) && s.hasTest(target) {

@@ -45,7 +45,6 @@ type Setup struct {
 	Via  int
 	// Range is where the transcript names the file. For a file of the project it is empty.
 	Range parser.Range
-	From  Definition
 }
 
 // Problem returns the transcript's problem for one at a range of the setup file.

@@ -76,7 +76,7 @@ func (r resolver) header(file *parser.File, flavor shellscan.Flavor) *Header {
 		case file.IsSetup:
 			h.Problems = append(h.Problems, d.Problem(parser.Error, "nested-setup", "this is a setup file, and a setup file may not contain @setup"))
 		case len(fromProject) == 0 || !slices.Contains(fromProject, source.Real(d.Target())):
-			r.addSetup(h, Setup{Path: d.Target(), Name: d.Value, Via: d.Line, Range: d.ValueRange().Shift(d.Line), From: d}, flavor)
+			r.addSetup(h, Setup{Path: d.Target(), Name: d.Value, Via: d.Line, Range: d.ValueRange().Shift(d.Line)}, flavor)
 		}
 	}
 	h.Definitions = append(h.Definitions, own...)
