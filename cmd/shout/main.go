@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"shout/parser"
 	"shout/parser/suggest"
 	"shout/runner/helpers"
 	"shout/runner/report"
@@ -54,10 +53,9 @@ func main() {
 
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
-		Use:   "shout",
-		Short: "Test command-line programs with transcripts",
-		Long: "shout tests command-line programs with transcripts: \"$ command\", then its output.\n\n" +
-			"Try it:\n  shout example > hello.shout && shout test hello.shout\n\n" + directiveHelp(),
+		Use:           "shout",
+		Short:         "Test command-line programs with transcripts",
+		Long:          introduction(),
 		Version:       version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -85,15 +83,6 @@ func printer(name, summary, text string) *cobra.Command {
 		_, err := os.Stdout.WriteString(text)
 		return err
 	}}
-}
-
-func directiveHelp() string {
-	text := "Directives, above a transcript's first command:"
-	for _, d := range parser.Directives {
-		summary, _, _ := strings.Cut(strings.ReplaceAll(d.Doc, "`", ""), ". ")
-		text += fmt.Sprintf("\n  %-22s %s", d.Usage, strings.TrimSuffix(summary, "."))
-	}
-	return text
 }
 
 // explainFlag adds the nearest option to the error for an unknown one.
