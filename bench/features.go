@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 )
 
@@ -50,6 +51,15 @@ func lines(format string) func(n int) map[string]string {
 
 func features() []feature {
 	plain := scattered("", func(i int) string { return fmt.Sprint(i) })
+	unordered := func(line func(int) string) func(n int) map[string]string {
+		return func(n int) map[string]string {
+			return one(fmt.Sprintf("#: unordered\n$ seq %d\n", n) + repeat(n, func(i int) string { return line(n-i) + "\n" }))
+		}
+	}
+	everyFiftiethWrong := func(i int) string { return fmt.Sprint(i + 1_000_000_000*(1-min(1, i%50))) }
+	declaring := func(header, piece string) func(n int) map[string]string {
+		return func(n int) map[string]string { return one(header + strings.Repeat(piece, n)) }
+	}
 	failing := func(n int) map[string]string { return one(strings.ReplaceAll(echoes(n), "0\n$", "0!\n$")) }
 	return []feature{
 		{"Failing diff, 100,000 lines", 100_000, plain, "test", 1, "1 failed"},
@@ -59,6 +69,30 @@ func features() []feature {
 		{"Update, 100,000 lines all new", 100_000, scattered("", func(i int) string { return fmt.Sprint("x", i) }), "test -u", 0, "1 updated"},
 		{"30,000 `...` lines among 90,000", 30_000, lines("...\n%[2]d\n%[3]d...\n"), "test", 0, "1 passed"},
 		{"10,000 different `(re)` lines", 10_000, lines("%d\n%d\\s* (re)\n%d\n"), "test", 0, "1 passed"},
+		{"100,000 unordered lines", 100_000, unordered(strconv.Itoa), "test", 0, "1 passed"},
+		{"Update, 100,000 unordered lines", 100_000, unordered(everyFiftiethWrong), "test -u", 0, "1 updated"},
+		{"10,000 optional and repeated lines", 5000, lines("#: optional\nx\n#: repeated\n%d\n%d\n%d\n"), "test", 0, "1 passed"},
+		{"Update, 10,000 lines with a pattern", 10_000, func(n int) map[string]string {
+			return one(fmt.Sprintf("@pattern TIMESTAMP\n@pattern UUID\n$ seq %d | sed 's/$/ at 2024-01-31T09:30:00Z/'\n", n))
+		}, "test -u", 0, "1 updated"},
+		{"`-u --repeat 3`, 10,000 lines that vary", 10_000, func(n int) map[string]string {
+			return one(fmt.Sprintf("$ seq %d | sed \"s/$/ by process $$/\"\n", n))
+		}, "test -u --repeat 3", 0, "1 updated"},
+		{"500 captures", 500, declaring("@var ID [0-9]+\n", "$ unset ID; echo 7\n$ID\n"), "test", 0, "0 passed"},
+		{"1,000 commands with `@stderr`", 1000, declaring("@stderr\n", "$ echo a; echo b >&2\na\n2> b\n"), "test", 0, "0 passed"},
+		{"500 commands with `#: require`", 500, declaring("", "#: require true\n$ echo a\na\n"), "test", 0, "0 passed"},
+		{"100 isolated cases", 100, declaring("@isolate\n$ x=a\n", "## case\n$ echo $x\na\n"), "test", 0, "1 passed"},
+		{"100 commands on a terminal", 100, declaring("@tty\n", "$ echo a\na\n"), "test", 0, "0 passed"},
+		{"`@copy` of 500 files", 500, func(n int) map[string]string {
+			files := map[string]string{"a.shout": "@copy fixture\n$ true\n"}
+			for name, text := range many(n, ".txt", "text\n") {
+				files["fixture/"+name] = text
+			}
+			return files
+		}, "test", 0, "1 passed"},
+		{"Update, 500 blocks of Markdown", 500, func(n int) map[string]string {
+			return map[string]string{"a.md": "<!-- shout -->\n" + strings.Repeat("1. Step\n\n   ```console\n   $ echo a\n   ```\n", n)}
+		}, "test -u a.md", 0, "0 updated"},
 		{"1,000 commands in bash", 1000, func(n int) map[string]string { return one(echoes(n)) }, "test --shell bash", 0, "0 passed"},
 		{"1,000 commands in zsh", 1000, func(n int) map[string]string { return one(echoes(n)) }, "test --shell zsh", 0, "0 passed"},
 		{"1,000 commands in a `.t` file", 1000, func(n int) map[string]string {
@@ -103,7 +137,7 @@ func benchFeatures() {
 		}
 		small, large := f.at(f.size), f.at(10*f.size)
 		race(small, large)
-		row(f.name, ms(small.median()), small.memory(), ms(large.median())+" ("+ratio(large.median(), small.median())+")", large.memory())
+		row(f.name, ms(small.median()), small.memory(), timeBeside(large.median(), small.median()), large.memory())
 	}
 }
 
@@ -115,7 +149,8 @@ func (f feature) at(size int) *contender {
 			write(c.dir, name, text)
 		}
 	}
-	if generate(); strings.Contains(f.args, "-u") {
+	generate()
+	if strings.Contains(f.args, "-u") {
 		c.reset = generate
 	}
 	return c

@@ -1,7 +1,7 @@
 // Bench times shout beside the bare shell and whichever peers are installed,
 // and prints Markdown tables. It is not part of the tests.
 //
-//	go run ./bench [-runs N] [-only REGEXP] [runner] [features] [parallel] [server]
+//	go run ./bench [-runs N] [-only REGEXP] [runner] [suites] [features] [parallel] [server]
 package main
 
 import (
@@ -41,14 +41,17 @@ func main() {
 	}
 	shout = filepath.Join(root, "shout")
 	build := exec.Command("go", "build", "-trimpath", "-o", shout, "shout/cmd/shout")
-	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	build.Stderr = os.Stderr
 	check(build.Run())
+	// What shout remembers of these runs stays out of the user's cache.
+	check(os.Setenv("XDG_CACHE_HOME", filepath.Join(root, "cache")))
 
 	fmt.Printf("%s/%s, %d cores, medians of %d runs in alternation\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), *runs)
 	for _, part := range []struct {
 		name string
 		run  func()
-	}{{"runner", benchRunner}, {"features", benchFeatures}, {"parallel", benchParallel}, {"server", benchServer}} {
+	}{{"runner", benchRunner}, {"suites", benchSuites}, {"features", benchFeatures}, {"parallel", benchParallel}, {"server", benchServer}} {
 		if flag.NArg() == 0 || slices.Contains(flag.Args(), part.name) {
 			part.run()
 		}
@@ -87,6 +90,14 @@ func write(dir, name, text string) {
 	check(os.WriteFile(path, []byte(text), 0o644))
 }
 
+func dirWith(files map[string]string) string {
+	dir := newDir()
+	for name, text := range files {
+		write(dir, name, text)
+	}
+	return dir
+}
+
 // repeat joins n pieces of text.
 func repeat(n int, piece func(i int) string) string {
 	var text strings.Builder
@@ -113,6 +124,11 @@ func ms(d time.Duration) string {
 }
 
 func ratio(a, b time.Duration) string { return fmt.Sprintf("%.2fx", float64(a)/float64(b)) }
+
+// timeBeside returns another's time, and its ratio to shout's.
+func timeBeside(theirs, ours time.Duration) string {
+	return ms(theirs) + " (" + ratio(theirs, ours) + ")"
+}
 
 func row(cells ...string) { fmt.Println("| " + strings.Join(cells, " | ") + " |") }
 

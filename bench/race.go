@@ -50,7 +50,8 @@ func race(contenders ...*contender) {
 		for _, c := range contenders {
 			// Three runs are enough of one that is far behind.
 			if c != nil && (len(c.times) < 3 || c.times[0] < 3*time.Second) {
-				if c.run(); round == 0 {
+				c.run()
+				if round == 0 {
 					c.times = nil
 				}
 			}

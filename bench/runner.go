@@ -54,9 +54,11 @@ func benchRunner() {
 		race(all...)
 		cells := []string{w.name, ms(all[0].median()) + ", " + all[0].memory()}
 		for _, c := range all[1:] {
-			if cells = append(cells, ""); c != nil {
-				cells[len(cells)-1] = fmt.Sprintf("%s (%s), %s", ms(c.median()), ratio(c.median(), all[0].median()), c.memory())
+			cell := ""
+			if c != nil {
+				cell = timeBeside(c.median(), all[0].median()) + ", " + c.memory()
 			}
+			cells = append(cells, cell)
 		}
 		row(cells...)
 	}

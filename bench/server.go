@@ -1,109 +1,49 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
 	"strings"
 	"time"
 
 	"shout/internal/lspclient"
 )
 
-type object = lspclient.Object
-
-// server is a language server over stdio, with one document.
-type server struct {
-	*lspclient.Client
-	cmd       *exec.Cmd
-	dir       string
-	document  object
-	version   int
-	startup   time.Duration
-	hangUp    func() error
-	published int
-}
-
-func startServer(dir string, args ...string) *server {
-	s := &server{cmd: exec.Command(args[0], args[1:]...), dir: dir}
-	in, out := must(s.cmd.StdinPipe()), must(s.cmd.StdoutPipe())
-	s.Client, s.hangUp = lspclient.New(out, in), in.Close
-	s.Handle = func(m lspclient.Message) any {
-		if m.Method == "textDocument/publishDiagnostics" {
-			s.published++
-		}
-		return nil
-	}
-	start := time.Now()
-	check(s.cmd.Start())
-	check(s.Call("initialize", object{"rootUri": "file://" + dir, "capabilities": object{
-		"textDocument": object{"documentSymbol": object{"hierarchicalDocumentSymbolSupport": true}},
-	}}, nil))
-	s.startup = time.Since(start)
-	s.Notify("initialized", object{})
-	return s
-}
-
-func (s *server) stop() {
-	_, _, _ = s.hangUp(), s.cmd.Process.Kill(), s.cmd.Wait()
-}
-
-func (s *server) open(name, text string) {
-	s.document, s.version = object{"uri": "file://" + s.dir + "/" + name}, 1
-	s.Notify("textDocument/didOpen", object{"textDocument": object{"uri": s.document["uri"], "languageId": "shellscript", "version": 1, "text": text}})
-}
-
-func (s *server) change(change object) {
-	s.version++
-	s.Notify("textDocument/didChange", object{"textDocument": object{"uri": s.document["uri"], "version": s.version}, "contentChanges": []object{change}})
-}
-
-// ask makes a request about a line, and insists on an answer with something in it.
-func (s *server) ask(method string, line, column int) {
-	at := lspclient.Position(line, column)
-	params := object{"textDocument": s.document, "position": at, "range": object{"start": at, "end": lspclient.Position(1<<30, 0)}, "context": object{}, "newName": "other"}
-	if method == "codeAction" {
-		params["range"] = object{"start": at, "end": at}
-	}
-	var result json.RawMessage
-	if check(s.Call("textDocument/"+method, params, &result)); len(result) < 5 {
-		log.Panicf("%s answered %s", method, result)
-	}
-}
-
-func (s *server) runFile() {
-	var reply struct{ Passed int }
-	if check(s.Call("workspace/executeCommand", object{"command": "shout.run", "arguments": []object{s.document}}, &reply)); reply.Passed == 0 {
-		log.Panic("nothing passed")
-	}
-}
-
-// memory returns the server's peak, where /proc tells it.
-func (s *server) memory() string {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.cmd.Process.Pid))
-	_, rest, _ := strings.Cut(string(status), "VmHWM:")
-	var kilobytes float64
-	_, _ = fmt.Sscan(rest, &kilobytes)
-	return fmt.Sprintf("%.1f MB", kilobytes/1024)
-}
-
-func timeOf(n int, action func(i int)) time.Duration {
-	times := make([]time.Duration, n)
-	for i := range times {
-		start := time.Now()
-		action(i)
-		times[i] = time.Since(start)
-	}
-	return median(times)
-}
-
 // transcript has about n lines: four of directives, then sections of ten.
 func transcript(n int) string {
 	return "@setup common.shout\n@env NAME=world\n@def greet echo hello\n\n" + repeat(n/10, func(i int) string {
 		return fmt.Sprintf("## Section %d\n$ greet \"$NAME\"\nhello world\n# a comment\n$ for n in 1 2; do\n>   echo $n\n> done\n1\n...\n\n", i)
 	})
+}
+
+// markdown is transcript as a Markdown document, with its lines where transcript has the like.
+func markdown(n int) string {
+	return "<!-- shout\n@env NAME=world\n@def greet echo hello\n-->\n" + repeat(n/10, func(i int) string {
+		return fmt.Sprintf("```console\n$ greet \"$NAME\"\nhello world\n```\n\n## Section %d\n\n- Some *prose*\n- in a list.\n\n", i)
+	})
+}
+
+func openMarkdown(n int) *server {
+	s := startServer(newDir(), shout, "lsp")
+	s.open("a.md", markdown(n))
+	s.ask("hover", 1, 2)
+	return s
+}
+
+// keystrokeDuring returns the time of a keystroke and a hover that come just after a request about the whole file.
+func (s *server) keystrokeDuring(method string, line int) time.Duration {
+	times := make([]time.Duration, 2**runs)
+	for i := range times {
+		slow := s.Start("textDocument/"+method, object{"textDocument": s.document})
+		at := lspclient.Position(line, 2)
+		start := time.Now()
+		s.change(object{"range": object{"start": at, "end": at}, "text": "x"})
+		s.ask("hover", 2, 6)
+		times[i] = time.Since(start)
+		check(s.Finish(slow, nil))
+	}
+	return median(times)
 }
 
 func openTranscript(dir, text string) *server {
@@ -127,7 +67,8 @@ func (s *server) keystroke(text string, line func(i int) int) time.Duration {
 		}
 		published := s.published
 		s.change(change)
-		if s.ask("hover", 2, 6); s.published == published {
+		s.ask("hover", 2, 6)
+		if s.published == published {
 			log.Panic("no diagnostics came")
 		}
 	})
@@ -160,6 +101,14 @@ func benchServer() {
 	each("The same, in one long output", func(n int) string { return transcript(0) + "$ greet\n" + strings.Repeat("a line\n", n) }, typing("x"))
 	each("The same, in a directive", transcript, func(s *server, _ int) string { return ms(s.keystroke("x", func(int) int { return 1 })) })
 	each("The same, after a run", transcript, func(s *server, n int) string { s.runFile(); return typing("\n")(s, n) })
+	for _, method := range []string{"documentSymbol", "codeLens", "semanticTokens/full"} {
+		each("The same, during `"+method+"`", transcript, func(s *server, n int) string { return ms(s.keystrokeDuring(method, n/2+5)) })
+	}
+	each("The same, in Markdown", transcript, func(_ *server, n int) string {
+		s := openMarkdown(n)
+		defer s.stop()
+		return typing("x")(s, n)
+	})
 	each("Opening, to the first answer", transcript, func(s *server, n int) string {
 		text := transcript(n)
 		return ms(timeOf(*runs, func(int) { s.open("a.shout", text); s.ask("hover", 1, 2) }))
@@ -183,15 +132,17 @@ func benchServerPeer(sizes []int) {
 		return
 	}
 	table("Beside a peer", "shout", "bash-language-server")
-	compare := func(name string, ours time.Duration, theirs func() time.Duration) {
+	compareTimes := func(name string, ours, theirs time.Duration) {
 		if peer == "" {
 			row(name, ms(ours), "")
-			return
+		} else {
+			row(name, ms(ours), timeBeside(theirs, ours))
 		}
-		d := theirs()
-		row(name, ms(ours), ms(d)+" ("+ratio(d, ours)+")")
 	}
 	startup := func(args ...string) time.Duration {
+		if args[0] == "" {
+			return 0
+		}
 		var times []time.Duration
 		for range *runs {
 			s := startServer(newDir(), args...)
@@ -200,20 +151,34 @@ func benchServerPeer(sizes []int) {
 		}
 		return median(times)
 	}
-	compare("Start, to `initialize` answered", startup(shout, "lsp"), func() time.Duration { return startup(peer, "start") })
+	compareTimes("Start, to `initialize` answered", startup(shout, "lsp"), startup(peer, "start"))
 	for _, n := range sizes {
-		s, theirMemory := openTranscript(newDir(), transcript(n)), ""
-		compare(fmt.Sprintf("A keystroke, then a hover, %d lines", n), s.keystroke("x", func(int) int { return n/2 + 5 }), func() time.Duration {
-			// It takes only whole texts.
-			p, text := startServer(newDir(), peer, "start"), "# Greets.\ngreet() { echo hello; }\n"+strings.Repeat("greet \"$NAME\"\n# a comment\nfor n in 1 2; do\n  echo $n\ndone\n", n/5)
-			defer p.stop()
-			p.open("a.sh", text)
-			defer func() { theirMemory = p.memory() }()
-			return timeOf(2**runs, func(i int) { p.change(object{"text": text + strings.Repeat("x", i)}); p.ask("hover", 2, 2) })
-		})
+		theirTime, theirMemory := peerKeystroke(peer, n)
+		middle := func(int) int { return n/2 + 5 }
+		s := openTranscript(newDir(), transcript(n))
+		compareTimes(fmt.Sprintf("A keystroke, then a hover, %d lines", n), s.keystroke("x", middle), theirTime)
+		inMarkdown := openMarkdown(n)
+		compareTimes("The same, in Markdown", inMarkdown.keystroke("x", middle), theirTime)
 		row(fmt.Sprintf("Peak memory, %d lines", n), s.memory(), theirMemory)
+		inMarkdown.stop()
 		s.stop()
 	}
+}
+
+// peerKeystroke returns a shell server's time for a keystroke and a hover in a script of n lines, and its memory.
+func peerKeystroke(peer string, n int) (time.Duration, string) {
+	if peer == "" {
+		return 0, ""
+	}
+	s := startServer(newDir(), peer, "start")
+	defer s.stop()
+	text := "# Greets.\ngreet() { echo hello; }\n" + strings.Repeat("greet \"$NAME\"\n# a comment\nfor n in 1 2; do\n  echo $n\ndone\n", n/5)
+	s.open("a.sh", text)
+	took := timeOf(2**runs, func(i int) {
+		s.change(object{"text": text + strings.Repeat("x", i)}) // it takes only whole texts
+		s.ask("hover", 2, 2)
+	})
+	return took, s.memory()
 }
 
 func benchServerRuns() {
@@ -233,10 +198,7 @@ func benchServerRuns() {
 	row("10 small programs, from the command line", ms(c.median()))
 	row("The same, from a lens", ms(median(lens)))
 
-	dir := newDir()
-	for name, text := range many(5000, ".shout", "@setup ../common.shout\n"+echoes(20)) {
-		write(dir, name, text)
-	}
+	dir := dirWith(many(5000, ".shout", "@setup ../common.shout\n"+echoes(20)))
 	// A file with no @setup of its own makes the server search the workspace.
 	s = openTranscript(dir, "\n"+strings.SplitN(transcript(1000), "\n", 2)[1])
 	defer s.stop()
