@@ -20,7 +20,8 @@ var plugin = filepath.Join(testenv.Root(), "vim")
 // eachNeovim runs a test in each supported version. Outside CI, a lone nvim stands in for them.
 func eachNeovim(t *testing.T, test func(t *testing.T, nvim string)) {
 	t.Helper()
-	programs, found := []string{"nvim-0.10", "nvim-0.11", "nvim-0.12"}, false
+	programs := []string{"nvim-0.10", "nvim-0.11", "nvim-0.12"}
+	found := false
 	for _, program := range programs {
 		_, err := exec.LookPath(program)
 		found = found || err == nil
@@ -43,7 +44,7 @@ func eachNeovim(t *testing.T, test func(t *testing.T, nvim string)) {
 // edit runs an editor in dir, with home for all of its own files, and fails if it does.
 func edit(t *testing.T, home, dir, editor string, args ...string) {
 	t.Helper()
-	if err := testenv.Watch("vim"); err != nil {
+	if err := testenv.Watch("vim", "plugin"); err != nil {
 		t.Fatal(err)
 	}
 	env := append(testenv.Env(t), "HOME="+home, "VIMINIT=", "NVIM_APPNAME=", "NVIM_LOG_FILE="+filepath.Join(home, "log"))
@@ -53,7 +54,9 @@ func edit(t *testing.T, home, dir, editor string, args ...string) {
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, editor, args...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = dir, env, 10*time.Second
+	cmd.Dir = dir
+	cmd.Env = env
+	cmd.WaitDelay = 10 * time.Second
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
@@ -71,6 +74,15 @@ func install(t *testing.T, config string) {
 	}
 }
 
+func runScenario(t *testing.T, nvim, home, dir, scenario string) {
+	t.Helper()
+	edit(t, home, dir, nvim, "--headless", "-n", "-i", "NONE", "-c", "lua dofile([["+plugin+"/testdata/harness.lua]]).start([["+scenario+"]])")
+	// Leaving the editor must end the servers, and whatever a scenario left running.
+	for _, id := range strings.Fields(testenv.Read(filepath.Join(home, "pids"))) {
+		testenv.Eventually(t, "process "+id+" to end", func() bool { return testenv.Gone(t, id) })
+	}
+}
+
 func TestNeovim(t *testing.T) {
 	scenarios, err := filepath.Glob(filepath.Join(plugin, "testdata", "scenarios", "*.lua"))
 	if err != nil || len(scenarios) == 0 {
@@ -82,14 +94,10 @@ func TestNeovim(t *testing.T) {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
 				home := testenv.Dir(t, map[string]string{"a café/.keep": ""})
-				if name != "lazy" { // which installs the plugin itself
+				if name != "lazy" && name != "repository" { // which install the plugin themselves
 					install(t, filepath.Join(home, "config", "nvim"))
 				}
-				edit(t, home, filepath.Join(home, "a café"), nvim, "--headless", "-n", "-i", "NONE", "-c", "lua dofile([["+plugin+"/testdata/harness.lua]]).start([["+scenario+"]])")
-				// Leaving the editor must end the servers, and whatever a scenario left running.
-				for _, id := range strings.Fields(testenv.Read(filepath.Join(home, "pids"))) {
-					testenv.Eventually(t, "process "+id+" to end", func() bool { return testenv.Gone(t, id) })
-				}
+				runScenario(t, nvim, home, filepath.Join(home, "a café"), scenario)
 			})
 		}
 	})

@@ -26,7 +26,7 @@ vim.filetype.add({ extension = { shout = 'shout' } })
 
 vim.api.nvim_create_autocmd('FileType', {
   group = vim.api.nvim_create_augroup('shout', {}),
-  pattern = { 'shout', 'cram' },
+  pattern = { 'shout', 'cram', 'markdown', 'markdown.*' },
   callback = function(event)
     require('shout.buffer').watch(event.buf)
   end,

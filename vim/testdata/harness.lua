@@ -107,6 +107,20 @@ function T.type(keys)
   end)
 end
 
+--- Has every menu pick the first item that matches a Lua pattern.
+---@param pattern string
+---@param meanwhile fun()? what happens while the menu is open
+function T.choose(pattern, meanwhile)
+  vim.ui.select = function(items, opts, choose) ---@diagnostic disable-line: duplicate-set-field
+    if meanwhile then
+      meanwhile()
+    end
+    choose(vim.iter(items):find(function(item)
+      return opts.format_item(item):find(pattern)
+    end))
+  end
+end
+
 --- Returns the plugin's signs, as "1✓ 3✗".
 function T.signs()
   local namespace = vim.api.nvim_create_namespace('shout.marks')

@@ -1,5 +1,10 @@
 -- How Neovim's language client is set up for shout.
+local diagnostics = require('shout.diagnostics')
+local edit = require('shout.edit')
 local message = require('shout.message')
+local options = require('shout.options')
+local run = require('shout.run')
+local setups = require('shout.setups')
 local view = require('shout.view')
 
 local M = {}
@@ -23,42 +28,60 @@ end
 
 --- Makes a lens or a code action report as the matching :Shout command does.
 ---@param command lsp.Command
----@param ctx { bufnr: integer }
+---@param ctx { client_id: integer }
 local function execute(command, ctx)
-  local server = require('shout.server').of(ctx.bufnr)
-  if server then
-    require('shout.run').execute(server, command.command, command.arguments[1])
-  end
+  local client = assert(vim.lsp.get_client_by_id(ctx.client_id))
+  run.execute(client, command.command, command.arguments[1])
 end
 
---- Returns everything but the process.
----@param root string
----@return vim.lsp.ClientConfig
-function M.config(root)
+--- Returns the settings before the user's own are merged in.
+---@return vim.lsp.Config
+function M.defaults()
   return {
     name = 'shout',
-    root_dir = root,
-    capabilities = vim.tbl_deep_extend('force', vim.lsp.protocol.make_client_capabilities(), {
+    cmd = { options.program(), 'lsp' },
+    -- The plugin attaches its buffers itself. Giving no root keeps vim.lsp.enable from doing it too.
+    root_dir = function() end,
+    capabilities = {
       -- Without this, edits carry no version, and could land on text typed since.
       workspace = { workspaceEdit = { documentChanges = true } },
-      experimental = { shoutResults = true },
-    }),
+      experimental = { shoutResults = true, shoutSetupFiles = true },
+    },
     handlers = {
       ['shout/resultsChanged'] = results_changed,
+      ['shout/runEnded'] = run.on_ended,
+      ['shout/runStarted'] = run.on_started,
+      ['shout/setupFiles'] = setups.on_changed,
+      ['textDocument/publishDiagnostics'] = diagnostics.on_publish,
+      ['textDocument/rename'] = edit.on_rename,
       ['window/showMessage'] = show_message,
-      ['workspace/applyEdit'] = require('shout.edit').apply,
+      ['workspace/applyEdit'] = edit.on_apply,
       ['workspace/codeLens/refresh'] = require('shout.lenses').on_refresh,
     },
     commands = { ['shout.run'] = execute, ['shout.update'] = execute, ['shout.accept'] = execute },
-    on_init = function(client)
-      -- Neovim redraws inlay hints only after an edit, so a tick would outlive a failed run. Marks say the same.
-      client.server_capabilities.inlayHintProvider = nil
-    end,
-    on_attach = function(client, buf)
-      view.show(client, buf)
-      require('shout.save').watch()
-    end,
   }
 end
+
+--- Returns a new copy of the settings, with what the user gave to vim.lsp.config.
+---@return vim.lsp.Config
+function M.config()
+  local config = vim.deepcopy(vim.lsp.config and vim.lsp.config.shout or M.defaults())
+  config.capabilities = vim.tbl_deep_extend('force', vim.lsp.protocol.make_client_capabilities(), config.capabilities)
+  return config
+end
+
+-- Not on_attach, which is the user's to set.
+vim.api.nvim_create_autocmd('LspAttach', {
+  group = vim.api.nvim_create_augroup('shout.client', {}),
+  callback = function(event)
+    local client = vim.lsp.get_client_by_id(event.data.client_id)
+    if client and client.name == 'shout' then
+      -- Neovim redraws inlay hints only after an edit, so a tick would outlive a failed run. Marks say the same.
+      client.server_capabilities.inlayHintProvider = nil
+      view.show(client, event.buf)
+      require('shout.save').watch(client)
+    end
+  end,
+})
 
 return M

@@ -8,11 +8,12 @@ local M = {}
 
 --- Returns the current transcript's server and the argument that names it, or says why there is none.
 ---@param at_cursor boolean
----@return shout.Server?, { uri: string, line: integer? }?
+---@return vim.lsp.Client?, { uri: string, line: integer? }?
 local function target(at_cursor)
   local buf = vim.api.nvim_get_current_buf()
   if not buffer.is_transcript(buf) then
-    message.warn('this buffer is not a transcript')
+    local is_markdown = require('shout.markdown').is_markdown(buf)
+    message.warn(is_markdown and 'this file has no <!-- shout --> comment' or 'this buffer is not a transcript')
     return nil
   end
   local server = buffer.attach(buf, true)
@@ -77,7 +78,7 @@ end
 
 function M.run_all()
   local buf = vim.api.nvim_get_current_buf()
-  local server = servers.of(buf) or servers.ensure(require('shout.root').of(buf), true)
+  local server = servers.of(buf) or servers.ensure(buf, true)
   if server then
     -- After a crash, open transcripts would otherwise be run as they are on disk.
     buffer.attach_all()
@@ -89,22 +90,9 @@ end
 
 function M.restart()
   servers.stop_all()
-  if servers.ensure(require('shout.root').of(vim.api.nvim_get_current_buf()), true) then
+  if servers.ensure(vim.api.nvim_get_current_buf(), true) then
     buffer.attach_all()
     message.status('restarted')
-  end
-end
-
---- Runs a buffer that was just saved, unless it is a setup file or has no command.
----@param buf integer
-function M.run_saved(buf)
-  local server, argument = servers.of(buf), { uri = vim.uri_from_bufnr(buf) }
-  if server then
-    servers.request(server, 'shout/tests', argument, function(tests)
-      if #tests > 0 then
-        run.execute(server, 'shout.run', argument)
-      end
-    end)
   end
 end
 

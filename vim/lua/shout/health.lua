@@ -19,9 +19,14 @@ end
 
 local function check_program()
   local advice = 'Put a current shout on PATH, or set g:shout_program, then :ShoutRestart. See :help shout-install'
-  local path = vim.fn.exepath(options.program())
+  local cmd = require('shout.client').config().cmd
+  if type(cmd) == 'function' or #cmd ~= 2 then
+    vim.health.info('vim.lsp.config gives the server a command of its own, which is not checked')
+    return
+  end
+  local path = vim.fn.exepath(cmd[1])
   if path == '' then
-    vim.health.error(('"%s" not found'):format(options.program()), advice)
+    vim.health.error(('"%s" not found'):format(cmd[1]), advice)
     return
   end
   local has_server, output = try(path, 'lsp', '--help')
@@ -41,7 +46,7 @@ function M.check()
   check_program()
   local servers = require('shout.server').all()
   for _, server in ipairs(servers) do
-    vim.health.ok('A server is running for ' .. server.client.root_dir)
+    vim.health.ok('A server is running for ' .. server.root_dir)
   end
   if #servers == 0 then
     vim.health.info('No server is running. Opening a transcript starts one, and so does :ShoutRestart')

@@ -2,6 +2,7 @@
 local M = {}
 
 local TITLE = 'shout'
+local MIN_HEIGHT, MAX_HEIGHT = 3, 10
 
 --- Opens the window if there are failures, and leaves the cursor where it is: a run ends at any moment.
 ---@param failures shout.Failure[]
@@ -14,7 +15,7 @@ function M.fill(failures)
   -- No window can be opened from the command-line window.
   if vim.fn.getcmdwintype() == '' then
     vim.api.nvim_win_call(0, function()
-      vim.cmd('botright cwindow')
+      vim.cmd('botright cwindow ' .. math.min(math.max(#items, MIN_HEIGHT), MAX_HEIGHT))
     end)
   end
 end

@@ -3,7 +3,7 @@ local M = {}
 
 ---@param buf integer
 ---@return string
-function M.of(buf)
+local function nearest(buf)
   local cwd, name = vim.fn.getcwd(), vim.api.nvim_buf_get_name(buf)
   local start = vim.bo[buf].buftype == '' and vim.startswith(name, '/') and vim.fs.dirname(name) or cwd
   local settings = vim.fs.find('shout.toml', { path = start, upward = true, type = 'file' })[1]
@@ -17,6 +17,20 @@ function M.of(buf)
     end
   end
   return start
+end
+
+---@param buf integer
+---@param configured string|fun(buf: integer, on_dir: fun(dir: string?)) the root_dir of vim.lsp.config
+---@return string
+function M.of(buf, configured)
+  if type(configured) == 'string' then
+    return configured
+  end
+  local chosen
+  configured(buf, function(dir)
+    chosen = dir
+  end)
+  return chosen or nearest(buf)
 end
 
 return M

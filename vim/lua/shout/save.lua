@@ -1,5 +1,6 @@
--- Runs a transcript after a :write that the user typed. The server's own runOnSave
--- is no use here, because Neovim tells it that every save is manual.
+-- Tells the server whether a save was a :write that the user typed, since only that may run a file.
+-- Neovim itself would tell it that every save is manual.
+local compat = require('shout.compat')
 local options = require('shout.options')
 
 local M = {}
@@ -26,7 +27,29 @@ local function is_write(line)
   return bare and vim.list_contains({ 'write', 'update', 'wall' }, command.cmd)
 end
 
-function M.watch()
+---@param buf integer
+local function will_save(buf)
+  local client = require('shout.server').of(buf)
+  if not client or not client.initialized then
+    return
+  end
+  local reasons = vim.lsp.protocol.TextDocumentSaveReason
+  local reason = buf == armed and reasons.Manual or reasons.AfterDelay
+  if buf == armed then
+    armed = nil
+  end
+  -- The variable may change at any time. Without it, the settings from vim.lsp.config stand.
+  if vim.g.shout_run_on_save ~= nil then
+    local settings = { shout = { runOnSave = options.enabled('run_on_save') } }
+    compat.call(client, 'notify', 'workspace/didChangeConfiguration', { settings = settings })
+  end
+  compat.call(client, 'notify', 'textDocument/willSave', { textDocument = { uri = vim.uri_from_bufnr(buf) }, reason = reason })
+end
+
+--- Takes over a client's willSave from Neovim.
+---@param client vim.lsp.Client
+function M.watch(client)
+  client.server_capabilities.textDocumentSync.willSave = false
   local group = vim.api.nvim_create_augroup('shout.save', {})
   ---@param event string
   ---@param pattern string
@@ -36,7 +59,7 @@ function M.watch()
   end
   on('CmdlineEnter', ':', function()
     key_was_typed = false
-    vim.on_key(options.enabled('run_on_save') and on_key or nil, namespace)
+    vim.on_key(on_key, namespace)
   end)
   on('CmdlineLeave', ':', function()
     local wanted = key_was_typed and not vim.v.event.abort and is_write(vim.fn.getcmdline())
@@ -46,11 +69,8 @@ function M.watch()
   on('SafeState', '*', function()
     armed = nil
   end)
-  on('BufWritePost', '*', function(event)
-    if event.buf == armed then
-      armed = nil
-      require('shout.commands').run_saved(event.buf)
-    end
+  on('BufWritePre', '*', function(event)
+    will_save(event.buf)
   end)
 end
 

@@ -1,115 +1,124 @@
--- Starts and stops the language servers, one for each root.
+-- Starts and stops the language servers, one for each root. Neovim's list of clients is the
+-- only record of them, since :lsp restart replaces a client without telling the plugin.
 local compat = require('shout.compat')
 local message = require('shout.message')
-local options = require('shout.options')
 
 local M = {}
 
 local SIGTERM = 15
-local SHUTDOWN_PATIENCE_MS = 10000
+local PATIENCE_MS = 10000
 
----@class shout.Server
----@field client vim.lsp.Client
----@field waiting fun()[]? what to do once it has initialized; nil from then on
+---@type table<integer, true> the clients that were told to stop. Neovim 0.10 does not say so until they have.
+local stopping = {}
 
----@type table<string, shout.Server> by root
-local servers = {}
-
----@param server shout.Server
-local function alive(server)
-  return not compat.call(server.client, 'is_stopped')
+---@param client vim.lsp.Client
+---@return boolean
+local function alive(client)
+  return not stopping[client.id] and not compat.call(client, 'is_stopped')
 end
 
----@return shout.Server[]
+--- Returns the servers that are running or starting.
+---@return vim.lsp.Client[]
 function M.all()
-  return vim.tbl_filter(alive, vim.tbl_values(servers))
+  return vim.tbl_filter(alive, vim.lsp.get_clients({ name = 'shout', _uninitialized = true }))
 end
 
 ---@param buf integer
----@return shout.Server?
+---@return vim.lsp.Client?
 function M.of(buf)
-  return vim.iter(M.all()):find(function(server)
-    return vim.lsp.buf_is_attached(buf, server.client.id)
+  return vim.iter(M.all()):find(function(client)
+    return vim.lsp.buf_is_attached(buf, client.id)
   end)
 end
 
----@param root string
----@param server shout.Server
----@param code integer
----@param signal integer
-local function exited(root, server, code, signal)
-  vim.diagnostic.reset(vim.lsp.diagnostic.get_namespace(server.client.id))
-  if servers[root] ~= server then
-    return
-  end
-  servers[root] = nil
-  if vim.v.exiting == vim.NIL and signal ~= SIGTERM and code + signal > 0 then
-    local cause = signal > 0 and 'signal ' .. signal or 'status ' .. code
-    message.warn(('server died (%s). Try :ShoutRestart or :checkhealth shout'):format(cause))
-  end
-end
-
----@param root string
----@param program string
----@return shout.Server?
-local function start(root, program)
-  local server = { waiting = {} }
-  local config = require('shout.client').config(root)
-  function config.cmd(dispatchers)
+--- Returns a `cmd` that starts the configured one, and gives advice if its process dies.
+---@param config vim.lsp.Config
+---@return function
+local function supervised(config)
+  local cmd = config.cmd
+  return function(dispatchers, ...)
     local function on_exit(code, signal)
       vim.schedule(function()
-        exited(root, server, code, signal)
+        if vim.v.exiting == vim.NIL and signal ~= SIGTERM and code + signal > 0 then
+          local cause = signal > 0 and 'signal ' .. signal or 'status ' .. code
+          message.warn(('server died (%s). Try :ShoutRestart or :checkhealth shout'):format(cause))
+        end
       end)
       -- Told of a failure, Neovim would add a second message, with no advice.
       dispatchers.on_exit(0, 0)
     end
-    return vim.lsp.rpc.start({ program, 'lsp' }, vim.tbl_extend('force', dispatchers, { on_exit = on_exit }))
-  end
-  local function release()
-    local waiting = server.waiting
-    server.waiting = nil
-    for _, action in ipairs(waiting) do
-      action()
+    local ours = vim.tbl_extend('force', dispatchers, { on_exit = on_exit })
+    if type(cmd) == 'function' then
+      return cmd(ours, ...)
     end
+    return vim.lsp.rpc.start(cmd, ours, { cwd = config.cmd_cwd, env = config.cmd_env, detached = config.detached })
   end
-  -- Scheduled, because Neovim opens the buffers only after on_init.
-  config.on_init = { config.on_init, vim.schedule_wrap(release) }
-  local id = compat.start(config)
-  server.client = id and vim.lsp.get_client_by_id(id)
-  return server.client and server
+end
+
+--- Takes away what a server showed, in files that were not attached too.
+---@param id integer
+local function forget(_, _, id)
+  vim.diagnostic.reset(vim.lsp.diagnostic.get_namespace(id))
+  require('shout.setups').forget(id)
 end
 
 local told_missing = false
 
---- Returns the server of a root, and starts it if need be.
----@param root string
+--- Returns the server of a buffer's project, and starts it if need be.
+---@param buf integer
 ---@param asked boolean whether the user gave a command. If not, a missing program is reported only once.
----@return shout.Server?
-function M.ensure(root, asked)
-  if servers[root] and alive(servers[root]) then
-    return servers[root]
+---@return vim.lsp.Client?
+function M.ensure(buf, asked)
+  local config = require('shout.client').config()
+  config.root_dir = require('shout.root').of(buf, config.root_dir)
+  for _, client in ipairs(M.all()) do
+    if client.root_dir == config.root_dir then
+      return client
+    end
   end
-  local program = vim.fn.exepath(options.program())
-  if program == '' then
+  if type(config.cmd) == 'table' and vim.fn.executable(config.cmd[1]) == 0 then
     if asked or not told_missing then
-      message.warn(('"%s" not found. See :help shout-install, then :ShoutRestart'):format(options.program()))
+      message.warn(('"%s" not found. See :help shout-install, then :ShoutRestart'):format(config.cmd[1]))
     end
     told_missing = true
     return nil
   end
-  servers[root] = start(root, program)
-  return servers[root]
+  config.cmd = supervised(config)
+  local on_exit = type(config.on_exit) == 'table' and config.on_exit or { config.on_exit }
+  config.on_exit = vim.list_extend({ vim.schedule_wrap(forget) }, on_exit)
+  local id = compat.start(config)
+  return id and vim.lsp.get_client_by_id(id)
 end
 
---- Sends a request as soon as the server can take it, and reports an error. A run that is stopped has no answer.
----@param server shout.Server
+--- Lets Neovim handle events, but no keys or commands, until a server has done something. CTRL-C ends the wait.
+---@param client vim.lsp.Client
+---@param done fun(): boolean?
+---@return boolean
+function M.wait(client, done)
+  local _, reason = vim.wait(PATIENCE_MS, function()
+    return done() or not alive(client)
+  end, 1)
+  if reason == -1 then
+    message.warn('the server does not answer. Try :ShoutRestart')
+  end
+  return done() == true
+end
+
+--- Sends a request once the server has started, and reports an error. A run that is stopped has no answer.
+---@param client vim.lsp.Client
 ---@param method string
 ---@param params table
 ---@param on_result fun(result: any)
-function M.request(server, method, params, on_result)
-  local function send()
+---@return fun(): boolean is_over
+function M.request(client, method, params, on_result)
+  local started = M.wait(client, function()
+    return client.initialized
+  end)
+  local over = not started
+  if started then
     -- With no buffer named, Neovim first sends the pending changes of all, setup files too.
-    compat.call(server.client, 'request', method, params, function(err, result)
+    compat.call(client, 'request', method, params, function(err, result)
+      over = true
       if err then
         message.warn(err.message)
       else
@@ -117,25 +126,22 @@ function M.request(server, method, params, on_result)
       end
     end)
   end
-  if server.waiting then
-    table.insert(server.waiting, send)
-  else
-    send()
+  return function()
+    return over
   end
 end
 
 --- Shuts every server down, which stops its runs and runs their teardowns.
 function M.stop_all()
-  local stopping = M.all()
-  servers = {}
-  for _, server in ipairs(stopping) do
-    for buf in pairs(server.client.attached_buffers) do
-      vim.lsp.buf_detach_client(buf, server.client.id)
+  for _, client in ipairs(M.all()) do
+    for buf in pairs(client.attached_buffers) do
+      vim.lsp.buf_detach_client(buf, client.id)
     end
-    compat.call(server.client, 'stop')
+    stopping[client.id] = true
+    compat.call(client, 'stop')
     vim.defer_fn(function()
-      compat.call(server.client, 'stop', true)
-    end, SHUTDOWN_PATIENCE_MS)
+      compat.call(client, 'stop', true)
+    end, PATIENCE_MS)
   end
 end
 

@@ -1,6 +1,6 @@
 -- Which buffers run: unnamed, renamed, reloaded and cram ones do, and others never.
 return function(T)
-  T.open('notes.md', '$ echo > "$SHOUT_PROJECT_DIR/ran"\n')
+  T.open('notes.txt', '$ echo > "$SHOUT_PROJECT_DIR/ran"\n')
   vim.cmd('ShoutRun')
   T.hear('not a transcript')
   T.equal({}, T.servers())

@@ -27,11 +27,7 @@ return function(T)
   T.equal('x', vim.fn.getline(3))
 
   T.see('Update file')
-  vim.ui.select = function(items, opts, choose) ---@diagnostic disable-line: duplicate-set-field
-    choose(vim.iter(items):find(function(item)
-      return opts.format_item(item):find('Update file')
-    end))
-  end
+  T.choose('Update file')
   T.type('gg')
   vim.lsp.codelens.run()
   T.hear('2 passed, 1 updated')

@@ -2,24 +2,30 @@
 return function(T)
   T.open('a.shout', '$ echo >> "$SHOUT_PROJECT_DIR/ran"\n')
   T.see('Run file')
-  local asked = {}
-  vim.api.nvim_create_autocmd('LspRequest', {
+  local reasons = {}
+  vim.api.nvim_create_autocmd('LspNotify', {
     callback = function(event)
-      asked[event.data.request.method] = true
+      if event.data.method == 'textDocument/willSave' then
+        table.insert(reasons, event.data.params.reason)
+      end
     end,
   })
-  local function saves_without_running(keys)
+  local manual, automatic = 1, 2
+  local function saves_without_running(keys, reason)
+    reasons = {}
     os.remove('a.shout')
     vim.cmd('silent! checktime | set modified')
     T.type(keys)
     T.await_file('a.shout')
-    assert(not asked['shout/tests'] and not asked['workspace/executeCommand'], keys .. ' ran the file')
+    T.wait({ reason or automatic }, function()
+      return reasons
+    end)
   end
   vim.api.nvim_create_autocmd('FileChangedShell', { command = 'let v:fcs_choice = ""' })
 
-  saves_without_running(':w<CR>')
+  saves_without_running(':w<CR>', manual)
   vim.g.shout_run_on_save = 0
-  saves_without_running(':w<CR>')
+  saves_without_running(':w<CR>', manual)
 
   vim.g.shout_run_on_save = true
   vim.cmd('autocmd InsertLeave * ++once ++nested write')
@@ -30,7 +36,6 @@ return function(T)
   saves_without_running(':set autowrite | silent !true<CR>')
   vim.cmd('set noautowrite | autocmd InsertLeave * ++once ++nested write')
   T.type(':update<CR>i<Esc>:w copy<CR>')
-  T.equal(nil, asked['shout/tests'])
   T.equal('', T.read('ran'))
 
   T.type(':w<CR>')
