@@ -1,0 +1,17 @@
+package terminal
+
+import "golang.org/x/sys/unix"
+
+const (
+	getModes = unix.TIOCGETA
+	setModes = unix.TIOCSETA
+	// longestLine is how many bytes the kernel's line editor takes, besides the newline. A write stops two short of its 1024.
+	longestLine = 1021
+)
+
+func discardInput(slave int) error {
+	return unix.IoctlSetPointerInt(slave, unix.TIOCFLUSH, unix.TCIFLUSH)
+}
+
+// awaitDelivery does nothing: macOS delivers input within the write.
+func awaitDelivery(int) {}

@@ -1,0 +1,141 @@
+package terminal
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"shout/parser/keys"
+	"shout/parser/shellscan"
+	"shout/runner/proc"
+	"shout/runner/shell"
+)
+
+// At a prompt, Ctrl-c abandons the rest of a command line unless the program deals
+// with it. A script's shell would exit instead, so it gets a trap that unwinds to
+// the driver's loop. The trap acts if a program died of the signal, or if shout has made
+// the file UNHANDLED, since $? cannot tell an interrupted "read" from a program that went on.
+// __shout is the driver's place for a status, and is unset only while a command runs.
+const trap = `{ if case $?:${__shout-unset} in STATUS:unset | *:13[01]" $-") BUILTIN :;; *:unset) BUILTIN test -e UNHANDLED;; *) ! BUILTIN :;; esac;
+	then BUILTIN : "${__shout=STATUS $-}"; UNWIND; fi; } 2>/dev/null`
+
+// How each shell leaves the loops, functions and sourced files that it is in. __shout_undo is run before the next command.
+const (
+	// dash's loops end at a function, so it leaves one loop or function at a time, and signals itself
+	// for the next. "local" fails once it is outside the command. ksh's never does.
+	unwindAsh = `if ! (local __shout) || BUILTIN test -n "${KSH_VERSION-}"; then continue 1000;
+	elif (break; exit 1); then break $(BUILTIN kill -INT $$)1; else return $(BUILTIN kill -INT $$)STATUS; fi`
+
+	// bash goes on with "read" after a trap, so that is given an end of file. Its loops end at a
+	// function too, so a DEBUG trap takes one step at a time, and skips the command that was due.
+	// A "return" from this trap during "read" would leave bash 5 believing that it still runs.
+	unwindBash = `if BUILTIN test -t 0; then __shout_undo="${__shout_undo-}exec 0<>TERMINAL;"; exec </dev/null; fi;
+	BUILTIN shopt -q extdebug || __shout_undo="${__shout_undo-}BUILTIN shopt -u extdebug; BUILTIN set +ET -${-//[!BET]/};";
+	BUILTIN shopt -s extdebug; case ${BASH_SOURCE-}${FUNCNAME-} in '') BUILTIN trap STEP DEBUG; break;; *) BUILTIN trap STEP DEBUG;; esac`
+	// The steps end at a command of the driver's. One "continue 1000" would be miscounted at the head of a loop.
+	stepBash = `{ case $BASH_SUBSHELL:${BASH_SOURCE-}${FUNCNAME-} in [1-9]*) exit STATUS;; 0:?*) return STATUS;; esac;
+	case $BASH_COMMAND in __shout=*) ! BUILTIN :;; *__shout* | 'builtin :' | 'command :') BUILTIN trap - DEBUG;; *) ! break;; esac; } 2>/dev/null`
+
+	// zsh's loops end only at a sourced file. ERR_EXIT in a DEBUG trap skips the command that was due.
+	unwindZsh = `case $ZSH_EVAL_CONTEXT in *file*) BUILTIN trap STEP DEBUG; return STATUS;; esac; continue 1000`
+	stepZsh   = `case $ZSH_EVAL_CONTEXT in *file*) return STATUS;; esac; BUILTIN trap - DEBUG; BUILTIN setopt errexit; continue 1000`
+
+	undo = `case ${__shout_undo-} in ?*) BUILTIN eval "$__shout_undo"; BUILTIN unset __shout_undo;; esac; `
+)
+
+// trapInterrupts adds the traps for Ctrl-c and Ctrl-\ to a shell.
+func trapInterrupts(spec *shell.Spec, terminal, unhandled string) {
+	builtin := `\` + spec.Dialect.Builtin
+	traps := func(unwind, step string) string {
+		var code strings.Builder
+		for _, signal := range []unix.Signal{unix.SIGINT, unix.SIGQUIT} {
+			words := []string{"BUILTIN", builtin, "STATUS", fmt.Sprint(128 + int(signal)), "\n\t", " ", "TERMINAL", terminal, "UNHANDLED", shellscan.Quote(unhandled)}
+			words = append(words, "STEP", shellscan.Quote(strings.NewReplacer(words...).Replace(step)))
+			action := strings.NewReplacer(words...).Replace(strings.Replace(trap, "UNWIND", unwind, 1))
+			fmt.Fprintf(&code, "%s trap %s %d; ", builtin, shellscan.Quote(action), signal)
+		}
+		return code.String()
+	}
+	var prelude string
+	switch spec.Dialect.Flavor {
+	case shellscan.Zsh:
+		prelude = traps(unwindZsh, stepZsh)
+	case shellscan.Bash:
+		prelude = traps(unwindBash, stepBash)
+	default:
+		prelude = "case ${BASH_VERSION-} in '') " + traps(unwindAsh, "") + ";; *) " + traps(unwindBash, stepBash) + ";; esac; "
+	}
+	spec.Prelude = prelude + spec.Prelude
+	spec.BeforeEach = strings.ReplaceAll(undo, "BUILTIN", builtin) + spec.BeforeEach
+}
+
+// interrupter does for one command what a shell with job control does for its foreground job.
+type interrupter struct {
+	shell int
+	// unhandled is the file that tells the shell's trap to act.
+	unhandled string
+	// jobs holds the processes that were there before the command.
+	jobs []int
+}
+
+// mayInterrupt reports whether a dialogue has Ctrl-c or Ctrl-\. Others are spared a search of all processes.
+func mayInterrupt(dialogue keys.Dialogue) bool {
+	return slices.ContainsFunc(dialogue.Inputs, func(input keys.Input) bool {
+		return slices.ContainsFunc(input.Keys, func(key keys.Key) bool { return key.Bytes(false) == "\x03" || key.Bytes(false) == "\x1c" })
+	})
+}
+
+func newInterrupter(shellPID int, unhandled string) *interrupter {
+	jobs := slices.DeleteFunc(proc.Members(shellPID), func(pid int) bool { return pid == shellPID })
+	return &interrupter{shell: shellPID, unhandled: unhandled, jobs: jobs}
+}
+
+// interrupt prepares for a key that raises signal in a process group. The terminal would signal
+// earlier jobs too, since they share the shell's group. If there are any, it signals the others itself, and says so.
+func (i *interrupter) interrupt(signal unix.Signal, group int) (signalled bool, err error) {
+	targets, handled := i.foreground()
+	i.finish()
+	if group != i.shell {
+		return false, nil
+	}
+	if !handled {
+		if err := os.WriteFile(i.unhandled, nil, 0o600); err != nil {
+			return false, err
+		}
+	}
+	if len(i.jobs) == 0 {
+		return false, nil
+	}
+	for _, pid := range append([]int{i.shell}, targets...) {
+		_ = unix.Kill(pid, signal) // it may have ended
+	}
+	return true, nil
+}
+
+// foreground returns the command's processes in the shell's group, and whether one of them outlives an interrupt.
+func (i *interrupter) foreground() (pids []int, handled bool) {
+	infos := map[int]proc.Info{}
+	for _, pid := range proc.Members(i.shell) {
+		if info, alive := proc.Inspect(pid); alive && pid != i.shell {
+			infos[pid] = info
+		}
+	}
+	for pid, info := range infos {
+		ancestor := pid
+		for ancestor != 0 && !slices.Contains(i.jobs, ancestor) {
+			ancestor = infos[ancestor].Parent
+		}
+		if group, _ := unix.Getpgid(pid); ancestor == 0 && group == i.shell {
+			pids = append(pids, pid)
+			handled = handled || info.HandlesInterrupt && !info.IgnoresKeyboard
+		}
+	}
+	return pids, handled
+}
+
+func (i *interrupter) finish() {
+	_ = os.Remove(i.unhandled) // it is seldom there
+}

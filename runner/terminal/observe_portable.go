@@ -1,0 +1,5 @@
+//go:build !linux || portable || !(amd64 || arm64)
+
+package terminal
+
+func newObserver(int, *device) observer { return blind{} }
