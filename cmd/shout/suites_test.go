@@ -73,7 +73,7 @@ func TestNoSkipFailsMarks(t *testing.T) {
 	const text = "#: skip later\n$ echo a\nkept\n#: require false\n$ true\n$ true\n"
 	p := newProject(t, map[string]string{"a.shout": text})
 	wantIn(t, p.shout(0, "test"), "1 passed, 2 skipped")
-	wantIn(t, p.shout(1, "test", "--no-skip", "-u"), "skipping is not allowed: #: skip later", "1 passed, 2 failed")
+	wantIn(t, p.shout(1, "test", "--no-skip", "-u"), "skipping is not allowed: later", "1 passed, 2 failed")
 	if p.read("a.shout") != text {
 		t.Errorf("the update wrote:\n%s", p.read("a.shout"))
 	}

@@ -2,6 +2,7 @@
 package testenv
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -27,6 +28,12 @@ func Main(m *testing.M) {
 	}
 	// Some tests run the binary as another user.
 	if err := os.Chmod(binDir, 0o755); err != nil {
+		panic(err)
+	}
+	// What shout remembers of these runs stays out of the user's cache, where the build's stays.
+	buildCache, err := exec.Command("go", "env", "GOCACHE").Output()
+	err = errors.Join(err, os.Setenv("GOCACHE", strings.TrimSpace(string(buildCache))), os.Setenv("XDG_CACHE_HOME", filepath.Join(binDir, ".cache")))
+	if err != nil {
 		panic(err)
 	}
 	status := m.Run()

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -122,7 +123,7 @@ func (r stepReader) withMarks(outer *Rules, marks []parser.Mark) *Rules {
 			timeout, _ := parser.ParseTimeout(m.Argument) // the parser has checked it
 			rules.Timeout = &timeout
 		case "skip":
-			rules.Skip = m.String()
+			rules.Skip = cmp.Or(m.Argument, m.String())
 		case "require":
 			rules.Conditions = append(rules.Conditions, new(r.statusStep(m.Line, m.Argument)))
 		case "eventually":
