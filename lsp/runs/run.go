@@ -97,7 +97,7 @@ func (r *Run) chooseDocument() error {
 	defer d.Release()
 	path, settings := d.Checker.Path, d.Checker.Settings
 	r.Name = source.Name(settings.Dir, path)
-	target := discover.Target{Path: path, Name: r.Name, Format: d.Checker.Format, Settings: settings, Line: -1}
+	target := discover.Target{Path: path, Name: r.Name, Format: d.Checker.Format, Settings: settings}
 	for _, line := range slices.Sorted(slices.Values(r.request.Lines)) {
 		target.Lines = append(target.Lines, d.Mapper.FileLine(line))
 	}

@@ -26,8 +26,6 @@ type Target struct {
 	Settings *config.Settings
 	// Lines are the zero-based lines that were named, in order. With none, the whole file runs.
 	Lines []int
-	// Line is the zero-based line to run up to, or -1 for the whole file.
-	Line int
 	// Err is set for a directory that could not be searched, and for a file whose shout.toml is at fault.
 	Err error
 }
@@ -147,7 +145,7 @@ func (s *search) checkLine(t Target, line int) error {
 // target describes the file at an absolute path.
 func (s *search) target(path string) Target {
 	settings, err := s.tree.For(filepath.Dir(path))
-	return Target{Path: path, Name: source.Name(s.start.Dir, path), Format: plan.FormatOf(path), Settings: settings, Err: err, Line: -1}
+	return Target{Path: path, Name: source.Name(s.start.Dir, path), Format: plan.FormatOf(path), Settings: settings, Err: err}
 }
 
 // add lists a file once, however often it is named, with all the lines that were named.
