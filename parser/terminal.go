@@ -6,8 +6,11 @@ import (
 	"strings"
 )
 
-// maxTerminalSide is the most columns or rows that a terminal may have.
-const maxTerminalSide = 1000
+// The largest terminal. Each cell takes over 200 bytes.
+const (
+	maxTerminalSide  = 1000
+	maxTerminalCells = 100_000
+)
 
 // Terminal is the value of @tty.
 type Terminal struct {
@@ -34,6 +37,8 @@ func ParseTerminal(text string) (Terminal, error) {
 			return t, fmt.Errorf("%s is a second size", word)
 		case min(columns, rows) < 2 || max(columns, rows) > maxTerminalSide:
 			return t, fmt.Errorf("the size %s is not from 2x2 to %[2]dx%[2]d", word, maxTerminalSide)
+		case columns*rows > maxTerminalCells:
+			return t, fmt.Errorf("the size %s has more than the limit of %d cells", word, maxTerminalCells)
 		}
 		t.Columns, t.Rows = columns, rows
 		sized = true

@@ -51,6 +51,7 @@ func (r *recorder) step(index int, result *event.Result) {
 // forgetSteps drops the results so far, for a shell that has skipped the file.
 func (r *recorder) forgetSteps() {
 	r.pending = nil
+	r.failed = false
 	clear(r.recorded)
 }
 

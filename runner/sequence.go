@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -11,23 +12,22 @@ import (
 
 // run runs the instance from its requirements to its teardowns, and ends its processes.
 func (in *instance) run(ctx context.Context, r *recorder) {
-	if in.problem == nil {
-		in.problem = in.checkMocks(ctx)
-	}
-	if in.problem == nil && in.meetsRequirements(ctx, r) {
-		complete := in.setUp(ctx, r) && in.runSequence(ctx, r) && !in.task.sequence.Partial && !in.skippedAny
-		in.tearDown(ctx, r, complete)
+	if stop := in.checkReady(ctx); stop != nil {
+		r.wholeFile(stop)
+	} else {
+		failure := in.setUp(ctx)
+		if failure != nil {
+			r.wholeFile(failure)
+		}
+		complete := failure == nil && in.runSequence(ctx, r) && !in.task.sequence.Partial && !in.skippedAny
+		in.tearDown(ctx, complete, r.warning)
 	}
 	remains := in.closeShells()
-	switch {
-	case in.problem != nil:
-		r.wholeFile(&event.Result{Verdict: event.Failed, Problems: []parser.Problem{*in.problem}})
-	case remains.Skip != "":
+	if remains.Skip != "" {
 		r.forgetSteps()
 		r.wholeFile(in.suite.skipped(nil, remains.Skip))
-	default:
-		r.background(remains.Background)
 	}
+	r.background(remains.Background)
 }
 
 // skipped returns the result of something that is skipped, which is a failure if skipping is not allowed.
@@ -38,28 +38,32 @@ func (s *suite) skipped(step *plan.Step, reason string) *event.Result {
 	return &event.Result{Verdict: event.Skipped, Step: step, Reason: reason}
 }
 
-func (in *instance) meetsRequirements(ctx context.Context, r *recorder) bool {
-	for i := range in.plan.Requires {
+// checkReady runs the requirements. It returns the verdict on the file if nothing more is to run, not even a teardown.
+func (in *instance) checkReady(ctx context.Context) *event.Result {
+	if in.problem == nil {
+		in.problem = in.checkMocks(ctx)
+	}
+	for i := 0; i < len(in.plan.Requires) && in.problem == nil; i++ {
 		step := &in.plan.Requires[i]
-		result := in.runCommand(ctx, step)
-		if result.Verdict == event.Passed {
-			continue
+		ran := in.runCommand(ctx, step)
+		if ran.Comparison == nil {
+			return ran
 		}
-		if result.Comparison != nil {
-			ran := result
-			result = in.suite.skipped(step, "@require "+step.Code)
+		if ran.Verdict != event.Passed {
+			result := in.suite.skipped(step, "@require "+step.Code)
 			result.Output = ran.Output
 			result.Duration = ran.Duration
+			return result
 		}
-		r.wholeFile(result)
-		return false
 	}
-	in.problem = in.missingShell
-	return in.problem == nil
+	if problem := cmp.Or(in.problem, in.missingShell); problem != nil {
+		return &event.Result{Verdict: event.Failed, Problems: []parser.Problem{*problem}}
+	}
+	return nil
 }
 
-// setUp reports whether the test's commands may follow.
-func (in *instance) setUp(ctx context.Context, r *recorder) bool {
+// setUp runs the setup files' commands, and returns the result of one that keeps the test's from following.
+func (in *instance) setUp(ctx context.Context) *event.Result {
 	for i := range in.plan.Setup {
 		result, skip := in.runStep(ctx, &in.plan.Setup[i])
 		if skip != "" {
@@ -70,11 +74,10 @@ func (in *instance) setUp(ctx context.Context, r *recorder) bool {
 			result.Reason = "the command ended the shell"
 		}
 		if result.Verdict != event.Passed {
-			r.wholeFile(result)
-			return false
+			return result
 		}
 	}
-	return true
+	return nil
 }
 
 // runSequence reports whether the shell lasted through every step.

@@ -3,6 +3,7 @@ package runner
 import (
 	"shout/project/plan"
 	"shout/runner/shell"
+	"shout/runner/terminal"
 )
 
 // starter returns what starts the kind of session that a plan asks for.
@@ -14,6 +15,9 @@ func starter(p *plan.Plan) shell.Starter {
 			ending.Optional = len(p.Steps) - 1
 		}
 		return shell.Cram(ending)
+	case plan.OnTerminal:
+		size := p.Session.Terminal
+		return terminal.Options{Columns: size.Columns, Rows: size.Rows, Color: size.Color}.Start
 	default:
 		return shell.Start
 	}

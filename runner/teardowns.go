@@ -26,18 +26,18 @@ func newTeardownRule(p *plan.Plan) *teardown.Rule {
 }
 
 // tearDown runs every teardown. complete is set if every command of the sequence ran to its end.
-func (in *instance) tearDown(ctx context.Context, r *recorder, complete bool) {
+func (in *instance) tearDown(ctx context.Context, complete bool, warn func(step *plan.Step, message, output string)) {
 	for i := range in.plan.Teardowns {
 		step := &in.plan.Teardowns[i]
 		result, err := in.runTeardown(ctx, step, complete)
 		switch {
 		case err != nil:
-			r.warning(step, "teardown did not run: "+err.Error(), "")
+			warn(step, "teardown did not run: "+err.Error(), "")
 		case result.Verdict == event.Passed:
 		case result.Comparison != nil:
-			r.warning(step, fmt.Sprintf("teardown failed with status %d", result.Comparison.Status), result.Output)
+			warn(step, fmt.Sprintf("teardown failed with status %d", result.Comparison.Status), result.Output)
 		default:
-			r.warning(step, "teardown failed: "+result.Reason, result.Output)
+			warn(step, "teardown failed: "+result.Reason, result.Output)
 		}
 	}
 }
