@@ -53,6 +53,11 @@ func (s *Set) Follow(changes []parser.Change) bool {
 		s.rebind(change, wasShown)
 		s.findStale()
 	}
+	// Among commands that read alike, undoing may have left a block bound to its neighbour's item, with a gap on either side.
+	if len(s.gaps) > 1 && s.file.Size() == s.ranSize {
+		s.Attach(s.file, true)
+		return true
+	}
 	changed := turnedStale || !slices.Equal(gaps, s.gaps)
 	for i, was := range wasShown {
 		s.recheck(i)
@@ -171,6 +176,7 @@ func (s *Set) recheck(i int) {
 		return
 	}
 	now := s.Case(e)
+	now.Marks = e.expected.Marks // a change to those above the command makes its result stale
 	checked := *e
 	// Comparing line by line takes long for a long output, and is not worth it for every further keystroke in one.
 	checked.hidden = e.hidden && size(&now) != size(e.expected) || !now.SameExpectation(e.expected)

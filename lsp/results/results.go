@@ -58,6 +58,8 @@ type Set struct {
 	attached, moved map[*parser.Block]int
 	// hasMarks is set if the file had a mark when it ran.
 	hasMarks bool
+	// ranSize is the length of the text that ran.
+	ranSize int
 
 	file  *parser.File
 	basis Basis
@@ -122,7 +124,7 @@ type Mismatch struct {
 
 // New starts the results of a run of a file. The set must be attached before it is used.
 func New(ran *parser.File, run Run) *Set {
-	s := &Set{Run: run, Running: true, basis: run.Basis}
+	s := &Set{Run: run, Running: true, basis: run.Basis, ranSize: ran.Size()}
 	s.readItems(ran)
 	s.blocks = make([]*parser.Block, len(s.items))
 	s.entries = make([]*Entry, len(s.items))
