@@ -28,6 +28,9 @@ func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionPara
 			selected.End.Line-- // a selection of whole lines ends on the next
 		}
 		first, last := fileLines(d.Mapper, selected)
+		if !d.Covers(first) && !d.Covers(last) {
+			return s.offer(s.quickFixes(d, first, last), params.Context.Only)
+		}
 		actions := slices.Concat(s.remedyActions(d, first, last), s.quickFixes(d, first, last))
 		if mayRun {
 			actions = append(actions, s.runActions(d, first)...)
@@ -125,7 +128,7 @@ func (s *server) runActions(d *store.Snapshot, line int) []*protocol.CodeAction 
 			actions = append(actions, &protocol.CodeAction{Title: title, Kind: new(runKind), Command: newCommand(d, title, name, args)})
 		}
 	}
-	isRunning, _ := s.runs.Activity()
+	isRunning, hasRun := s.runs.Activity()
 	if isRunning {
 		add("Stop running", commandStop, arguments{})
 	}
@@ -143,6 +146,13 @@ func (s *server) runActions(d *store.Snapshot, line int) []*protocol.CodeAction 
 	if from, _, ok := file.Target(heading); ok && from == heading {
 		add("Run section", commandRun, atLine(d, heading))
 		add("Update section", commandUpdate, atLine(d, heading))
+	}
+	if hasRun {
+		add("Run last again", commandRunLast, arguments{})
+	}
+	if s.store.HasFailures() {
+		add("Review all failures", commandReview, arguments{})
+		add("Accept all failures", commandAcceptAll, arguments{})
 	}
 	return actions
 }

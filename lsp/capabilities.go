@@ -102,6 +102,7 @@ func serverCapabilities(can clientCapabilities) protocol.ServerCapabilities {
 			Full:   yes,
 			Range:  yes,
 		},
+		Experimental:           raw(map[string]bool{"shoutMarkdown": true}),
 		ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: commandNames},
 		Workspace: &protocol.WorkspaceOptions{
 			WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{Supported: new(true), ChangeNotifications: yes},

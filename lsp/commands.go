@@ -26,18 +26,19 @@ const (
 	commandAccept    = "shout.accept"
 	commandWildcard  = "shout.wildcard"
 	commandAcceptAll = "shout.acceptAll"
+	commandReview    = "shout.review"
 	commandStop      = "shout.stop"
 	commandFix       = "shout.fix"
 )
 
 var commandNames = []string{
 	commandRun, commandUpdate, commandRunAll, commandRunLast,
-	commandAccept, commandWildcard, commandAcceptAll, commandStop, commandFix,
+	commandAccept, commandWildcard, commandAcceptAll, commandReview, commandStop, commandFix,
 }
 
 // needsEdits reports whether a command is of no use to a client that lets no server edit.
 func needsEdits(command string) bool {
-	return slices.Contains([]string{commandUpdate, commandAccept, commandWildcard, commandAcceptAll}, command)
+	return slices.Contains([]string{commandUpdate, commandAccept, commandWildcard, commandAcceptAll, commandReview}, command)
 }
 
 // arguments is the one argument of every command. Its lines are the client's.
@@ -100,6 +101,8 @@ func (s *server) execute(ctx context.Context, command string, args arguments, to
 		return s.run(ctx, request, args.Stream, token)
 	case commandAcceptAll:
 		return s.acceptAll(ctx), nil
+	case commandReview:
+		return s.review(ctx)
 	case commandStop:
 		s.stopRuns(ctx)
 		return nil, nil

@@ -25,6 +25,9 @@ func newDiagnostic(r protocol.Range, severity protocol.DiagnosticSeverity, code,
 // diagnostics returns all of a document's.
 func (s *server) diagnostics(d *store.Snapshot) []protocol.Diagnostic {
 	all := []protocol.Diagnostic{}
+	if d.IsOrdinary() {
+		return all
+	}
 	onFirstLine := func(severity protocol.DiagnosticSeverity, code, message string) {
 		all = append(all, newDiagnostic(lineRange(d.Mapper, 0), severity, code, report.Visible(message)))
 	}

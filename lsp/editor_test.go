@@ -6,9 +6,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"log"
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -22,7 +24,18 @@ import (
 	"shout/lsp"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	// What failed last time is remembered in the cache directory.
+	cache, err := os.MkdirTemp("", "shout-cache-")
+	if err != nil {
+		log.Fatal(err)
+	}
+	_ = os.Setenv("XDG_CACHE_HOME", cache)
+	goleak.VerifyTestMain(m, goleak.Cleanup(func(status int) {
+		_ = os.RemoveAll(cache)
+		os.Exit(status)
+	}))
+}
 
 type object = lspclient.Object
 
@@ -91,6 +104,8 @@ type buffer struct {
 	version int
 	// marks are offsets that move with edits.
 	marks map[string]int
+	// undo holds what takes back each edit, the last one last.
+	undo []func()
 }
 
 // editor is a client with buffers, connected to a server in this process through pipes.
@@ -106,9 +121,11 @@ type editor struct {
 	heard []lspclient.Message
 	// beforeEdit runs once, between the server's sending an edit and its being applied.
 	beforeEdit func()
-	hangUp     func()
-	wire       io.Writer
-	ended      chan error
+	// answers are what the user chooses when asked.
+	answers []string
+	hangUp  func()
+	wire    io.Writer
+	ended   chan error
 }
 
 func connect(t testing.TB, root string) *editor {
@@ -204,15 +221,24 @@ func (e *editor) handle(m lspclient.Message) any {
 			before()
 		}
 		return object{"applied": e.apply(params.Edit)}
+	case "window/showMessageRequest":
+		e.heard = append(e.heard, m)
+		if len(e.answers) > 0 {
+			answer := e.answers[0]
+			e.answers = e.answers[1:]
+			return object{"title": answer}
+		}
 	default:
 		e.heard = append(e.heard, m)
 	}
 	return nil
 }
 
-func (e *editor) open(name, text string) {
+func (e *editor) open(name, text string) { e.openAs(name, "shout", text) }
+
+func (e *editor) openAs(name, language, text string) {
 	e.buffers[name] = &buffer{text: text, version: 1}
-	e.Notify("textDocument/didOpen", object{"textDocument": object{"uri": e.uri(name), "languageId": "shout", "version": 1, "text": text}})
+	e.Notify("textDocument/didOpen", object{"textDocument": object{"uri": e.uri(name), "languageId": language, "version": 1, "text": text}})
 }
 
 func (e *editor) close(name string) {
@@ -220,9 +246,18 @@ func (e *editor) close(name string) {
 	e.Notify("textDocument/didClose", object{"textDocument": e.document(name)})
 }
 
+var linePattern = regexp.MustCompile(`[^\r\n]*(?:\r\n|\r|\n)`)
+
+// splitLines cuts a text after each of the protocol's line ends.
+func splitLines(text string) []string {
+	lines := linePattern.FindAllString(text, -1)
+	return append(lines, text[strings.LastIndexAny(text, "\r\n")+1:])
+}
+
 func (e *editor) position(text string, offset int) position {
-	before := text[strings.LastIndexByte(text[:offset], '\n')+1 : offset]
-	p := position{strings.Count(text[:offset], "\n"), len(before)}
+	lines := splitLines(text[:offset])
+	before := lines[len(lines)-1]
+	p := position{len(lines) - 1, len(before)}
 	if !e.utf8 {
 		p.Character = len(utf16.Encode([]rune(before)))
 	}
@@ -230,7 +265,7 @@ func (e *editor) position(text string, offset int) position {
 }
 
 func (e *editor) offset(text string, p position) int {
-	lines := strings.SplitAfter(text, "\n")
+	lines := splitLines(text)
 	if p.Line >= len(lines) {
 		e.t.Errorf("%v is past the end of %q", p, text)
 		return len(text)
@@ -246,7 +281,10 @@ func (e *editor) offset(text string, p position) int {
 func (e *editor) replace(name string, from, to int, text string) {
 	b := e.buffers[name]
 	change := object{"range": span{e.position(b.text, from), e.position(b.text, to)}, "text": text}
-	b.text, b.version = b.text[:from]+text+b.text[to:], b.version+1
+	removed := b.text[from:to]
+	b.undo = append(b.undo, func() { e.replace(name, from, from+len(text), removed) })
+	b.text = b.text[:from] + text + b.text[to:]
+	b.version++
 	for mark, at := range b.marks {
 		if at > from {
 			b.marks[mark] = max(at, to) - to + from + len(text)
@@ -255,13 +293,18 @@ func (e *editor) replace(name string, from, to int, text string) {
 	e.Notify("textDocument/didChange", object{"textDocument": object{"uri": e.uri(name), "version": b.version}, "contentChanges": []object{change}})
 }
 
+func (e *editor) undo(name string) {
+	b := e.buffers[name]
+	last := len(b.undo) - 1
+	b.undo[last]()
+	b.undo = b.undo[:last]
+}
+
 func (e *editor) apply(edit workspaceEdit) bool {
 	changes := edit.Changes
 	for _, change := range edit.DocumentChanges {
 		if change.Kind == "create" {
-			testenv.Write(e.t, e.path(e.name(change.URI)), "")
-			e.Notify("workspace/didChangeWatchedFiles", object{"changes": []object{{"uri": change.URI, "type": 1}}})
-			continue
+			continue // as Neovim does, whatever it declares
 		}
 		if b, version := e.buffers[e.name(change.TextDocument.URI)], change.TextDocument.Version; b != nil && (version == nil || *version != b.version) {
 			return false

@@ -16,8 +16,8 @@ import (
 )
 
 func (s *server) Hover(_ context.Context, params *protocol.HoverParams) (*protocol.Hover, error) {
-	return answer(s, params.TextDocument.URI, func(d *store.Snapshot) *protocol.Hover {
-		text, r := language.Hover(d.Checker, d.Results, toPos(d.Mapper, params.Position))
+	return answerAt(s, &params.TextDocumentPositionParams, func(d *store.Snapshot, pos parser.Pos) *protocol.Hover {
+		text, r := language.Hover(d.Checker, d.Results, pos)
 		if text == nil {
 			return nil
 		}
@@ -37,8 +37,8 @@ func (s *server) hoverContents(text language.Text) protocol.HoverContents {
 }
 
 func (s *server) Completion(_ context.Context, params *protocol.CompletionParams) (protocol.CompletionResult, error) {
-	return answer(s, params.TextDocument.URI, func(d *store.Snapshot) protocol.CompletionResult {
-		items, r := language.Complete(d.Checker, toPos(d.Mapper, params.Position))
+	return answerAt(s, &params.TextDocumentPositionParams, func(d *store.Snapshot, pos parser.Pos) protocol.CompletionResult {
+		items, r := language.Complete(d.Checker, pos)
 		replaced := toRange(d.Mapper, r)
 		list := &protocol.CompletionList{Items: make([]protocol.CompletionItem, 0, len(items))}
 		for i, item := range items {

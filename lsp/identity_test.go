@@ -46,7 +46,8 @@ func TestClosingAtOnceNeverRunsTheDisk(t *testing.T) {
 		e.open("a.shout", "$ true\n")
 		request := e.begin("shout.run", "a.shout")
 		e.close("a.shout")
-		if _ = e.Finish(request, nil); testenv.Read(e.path("ran")) != "" {
+		_ = e.Finish(request, nil)
+		if testenv.Read(e.path("ran")) != "" {
 			t.Fatal("the file on disk ran")
 		}
 	}
@@ -71,7 +72,8 @@ func TestChangesThatSpanManyBlocks(t *testing.T) {
 	e.passed("shout.run", "a.shout")
 	for _, text := range []string{"# c\n$ X=2\n$ echo $X\n2\n$ :\n", "# d\n$ X=2\n$ echo $X\n2\n$ :\n\n\n\n"} {
 		e.rewrite("a.shout", text)
-		if e.passed("shout.accept", "a.shout"); e.buffers["a.shout"].text != text {
+		e.passed("shout.accept", "a.shout")
+		if e.buffers["a.shout"].text != text {
 			t.Fatalf("a stale result was accepted: %q", e.buffers["a.shout"].text)
 		}
 		if all := e.diagnostics["a.shout"]; len(all) != 1 || !strings.HasPrefix(all[0].Message, "(stale)") {
@@ -85,7 +87,8 @@ func TestADoubleClickWithoutVersions(t *testing.T) {
 	e.open("a.shout", "$ echo a\nx\ny\n$ echo keep\nkeep\n")
 	e.passed("shout.run", "a.shout")
 	first, second := e.begin("shout.accept", "a.shout"), e.begin("shout.accept", "a.shout")
-	if _, _ = e.Finish(first, nil), e.Finish(second, nil); e.buffers["a.shout"].text != "$ echo a\na\n$ echo keep\nkeep\n" {
+	_, _ = e.Finish(first, nil), e.Finish(second, nil)
+	if e.buffers["a.shout"].text != "$ echo a\na\n$ echo keep\nkeep\n" {
 		t.Errorf("%q", e.buffers["a.shout"].text)
 	}
 }
@@ -103,7 +106,8 @@ func TestACancelledAcceptLetsNoOtherJumpTheQueue(t *testing.T) {
 		e.settle()
 	}
 	_ = e.Finish(e.begin("shout.accept", "a.shout"), nil)
-	if _ = e.Finish(third, nil); e.buffers["a.shout"].text != "$ echo a\na\n$ echo keep\nkeep\n" {
+	_ = e.Finish(third, nil)
+	if e.buffers["a.shout"].text != "$ echo a\na\n$ echo keep\nkeep\n" {
 		t.Errorf("%q", e.buffers["a.shout"].text)
 	}
 }
@@ -112,7 +116,8 @@ func TestNoEditAfterAChangeWasLost(t *testing.T) {
 	e := start(t, nil, modern)
 	e.open("a.shout", "$ echo a\nx\n")
 	e.Notify("textDocument/didChange", object{"textDocument": e.document("a.shout"), "contentChanges": []object{{"range": object{}, "text": "# mine\n"}}})
-	if e.passed("shout.update", "a.shout"); e.buffers["a.shout"].version != 1 {
+	e.passed("shout.update", "a.shout")
+	if e.buffers["a.shout"].version != 1 {
 		t.Errorf("it became %q", e.buffers["a.shout"].text)
 	}
 }

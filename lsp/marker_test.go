@@ -94,9 +94,16 @@ func (s *session) play(script string) string {
 			s.step(verb, rest)
 			s.settle()
 			for _, m := range s.heard {
-				var params struct{ Message string }
-				if _ = json.Unmarshal(m.Params, &params); m.Method == "window/showMessage" {
+				var params struct {
+					Message string
+					Actions []struct{ Title string }
+				}
+				_ = json.Unmarshal(m.Params, &params)
+				switch m.Method {
+				case "window/showMessage":
 					s.print("message: %s", params.Message)
+				case "window/showMessageRequest":
+					s.print("question: %s\n%v", params.Message, params.Actions)
 				}
 			}
 			s.heard = nil
@@ -133,8 +140,10 @@ func (s *session) step(verb, rest string) {
 	first, second, _ := strings.Cut(rest, " ")
 	switch verb {
 	case "open":
-		if s.current = first; s.buffers[first] == nil {
-			s.open(first, cmp.Or(unquote(second), testenv.Read(s.path(first))))
+		s.current = first
+		if s.buffers[first] == nil {
+			language := cmp.Or(map[string]string{".bash": "sh", ".md": "markdown"}[filepath.Ext(first)], "shout")
+			s.openAs(first, language, cmp.Or(unquote(second), testenv.Read(s.path(first))))
 			s.buffers[first].marks = s.marks[first]
 			s.ask("textDocument/codeLens", object{}, nil) // by its answer, the kind of file is known
 		}
@@ -143,17 +152,29 @@ func (s *session) step(verb, rest string) {
 	case "write":
 		testenv.Write(s.t, s.path(first), unquote(second))
 		s.Notify("workspace/didChangeWatchedFiles", object{"changes": []object{{"uri": s.uri(first), "type": 2}}})
+	case "remove":
+		if err := os.RemoveAll(s.path(first)); err != nil {
+			s.t.Fatal(err)
+		}
 	case "type": // MARK "text", or FROM-TO "text"
 		from, to, _ := strings.Cut(first, "-")
 		marks := s.buffers[s.current].marks
 		s.replace(s.current, marks[from], marks[cmp.Or(to, from)], unquote(second))
+	case "undo":
+		s.undo(cmp.Or(first, s.current))
+	case "answer": // TITLE, TITLE, …
+		s.answers = strings.Split(rest, ", ")
+	case "status":
+		s.printStates()
+	case "failures":
+		s.printFailures()
 	case "text":
 		s.print("%s", s.buffers[cmp.Or(first, s.current)].text)
 	case "disk":
 		s.print("%s", testenv.Read(s.path(first)))
 	case "diagnostics":
 		s.printDiagnostics(cmp.Or(first, s.current))
-	case "run", "update", "accept", "runAll":
+	case "run", "update", "accept", "wildcard", "runAll", "runLast", "runFailed", "acceptAll", "review":
 		args := s.document(s.current)
 		if first != "" {
 			args["line"] = s.at(first).Line
@@ -183,6 +204,30 @@ func (s *session) printDiagnostics(name string) {
 		for _, related := range d.RelatedInformation {
 			s.print("see %s %v", s.name(related.Location.URI), related.Location.Range)
 		}
+	}
+}
+
+func (s *session) printStates() {
+	var files []struct {
+		URI, State string
+		Sections   []struct{ State string }
+	}
+	s.ask("shout/status", object{}, &files)
+	for _, file := range files {
+		s.print("%s %s %v", s.name(file.URI), file.State, file.Sections)
+	}
+}
+
+func (s *session) printFailures() {
+	var failures []struct {
+		URI, Message                string
+		MessageLine                 int
+		Stale, Acceptable, Wildcard bool
+	}
+	s.ask("shout/failures", object{}, &failures)
+	for _, f := range failures {
+		headline, _, _ := strings.Cut(f.Message, "\n")
+		s.print("%s:%d stale=%v acceptable=%v %s", s.name(f.URI), f.MessageLine+1, f.Stale, f.Acceptable, headline)
 	}
 }
 
@@ -279,7 +324,8 @@ func (s *session) query(verb, mark, rest string) {
 			Range    *span
 		}
 		var markup struct{ Value string }
-		if s.ask("textDocument/hover", object{"position": s.at(mark)}, &hover); json.Unmarshal(hover.Contents, &markup) != nil {
+		s.ask("textDocument/hover", object{"position": s.at(mark)}, &hover)
+		if json.Unmarshal(hover.Contents, &markup) != nil {
 			markup.Value = string(hover.Contents)
 		}
 		s.print("%v %s", hover.Range, strings.ReplaceAll(markup.Value, "\n\n", "\n"))

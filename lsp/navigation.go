@@ -14,8 +14,8 @@ import (
 )
 
 func (s *server) Definition(_ context.Context, params *protocol.DefinitionParams) (protocol.DefinitionResult, error) {
-	return answer(s, params.TextDocument.URI, func(d *store.Snapshot) protocol.DefinitionResult {
-		at := language.Definition(d.Checker, toPos(d.Mapper, params.Position))
+	return answerAt(s, &params.TextDocumentPositionParams, func(d *store.Snapshot, pos parser.Pos) protocol.DefinitionResult {
+		at := language.Definition(d.Checker, pos)
 		if at == nil {
 			return nil
 		}
@@ -32,8 +32,8 @@ type search struct {
 
 // findMacro searches the workspace for the macro at a position. It returns nil if there is none.
 func (s *server) findMacro(ctx context.Context, at *protocol.TextDocumentPositionParams) (*search, error) {
-	return answer(s, at.TextDocument.URI, func(d *store.Snapshot) *search {
-		name, _, ok := language.MacroAt(d.Checker, toPos(d.Mapper, at.Position))
+	return answerAt(s, at, func(d *store.Snapshot, pos parser.Pos) *search {
+		name, _, ok := language.MacroAt(d.Checker, pos)
 		if !ok {
 			return nil
 		}
@@ -74,8 +74,8 @@ func (s *server) References(ctx context.Context, params *protocol.ReferenceParam
 }
 
 func (s *server) PrepareRename(_ context.Context, params *protocol.PrepareRenameParams) (protocol.PrepareRenameResult, error) {
-	return answer(s, params.TextDocument.URI, func(d *store.Snapshot) protocol.PrepareRenameResult {
-		_, r, ok := language.MacroAt(d.Checker, toPos(d.Mapper, params.Position))
+	return answerAt(s, &params.TextDocumentPositionParams, func(d *store.Snapshot, pos parser.Pos) protocol.PrepareRenameResult {
+		_, r, ok := language.MacroAt(d.Checker, pos)
 		if !ok {
 			return nil
 		}

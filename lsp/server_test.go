@@ -94,6 +94,9 @@ func TestABadMessageCostsOneRequest(t *testing.T) {
 		t.Errorf("before initialize: %v", err)
 	}
 	e.call("initialize", object{"rootUri": nil, "capabilities": object{}}, nil)
+	if err := e.Call("initialize", object{"rootUri": nil, "capabilities": object{}}, nil); code(err) != -32600 {
+		t.Errorf("a second initialize: %v", err)
+	}
 	e.open("a.shout", "$ echo a\na\n")
 	for _, body := range []string{"{x}", "[]", "3", `{"jsonrpc":"2.0"}`, `{"jsonrpc":"2.0","id":{},"method":"x"}`, `{"jsonrpc":"2.0","id":999,"result":1}`, ""} {
 		e.SendRaw([]byte(body))
@@ -143,7 +146,8 @@ func TestABadMessageCostsOneRequest(t *testing.T) {
 		t.Errorf("a client that declared nothing was sent %s", e.heard[0].Method)
 	}
 	e.call("shutdown", nil, nil)
-	if e.Notify("exit", nil); <-e.ended != nil {
+	e.Notify("exit", nil)
+	if <-e.ended != nil {
 		t.Error("an orderly exit is an error")
 	}
 }
@@ -169,7 +173,8 @@ func TestWhatStopsARun(t *testing.T) {
 			e.open("a.shout", slow)
 			request := e.begin("shout.run", "a.shout")
 			e.awaitFile("pid")
-			if stop(e, request); name == "exit" || name == "a closed stdin" {
+			stop(e, request)
+			if name == "exit" || name == "a closed stdin" {
 				if err := <-e.ended; !errors.Is(err, lsp.ErrNoShutdown) {
 					t.Errorf("the server ended with %v", err)
 				}
@@ -202,7 +207,8 @@ func TestTypingDuringAnUpdate(t *testing.T) {
 	var kinds []string
 	for _, m := range e.heard {
 		var params struct{ Value struct{ Kind string } }
-		if _ = json.Unmarshal(m.Params, &params); params.Value.Kind != "" && params.Value.Kind != "report" {
+		_ = json.Unmarshal(m.Params, &params)
+		if params.Value.Kind != "" && params.Value.Kind != "report" {
 			kinds = append(kinds, params.Value.Kind)
 		}
 	}
@@ -310,7 +316,8 @@ func TestEndurance(t *testing.T) {
 		if err := e.Finish(request, nil); err != nil && code(err) != -32800 {
 			t.Fatal(err)
 		}
-		if e.heard = nil; run == *endurance/4 {
+		e.heard = nil
+		if run == *endurance/4 {
 			heap, descriptors = usage()
 		}
 	}

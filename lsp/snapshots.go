@@ -60,17 +60,28 @@ func (s *server) awaitRole(ctx context.Context, id store.ID) {
 	}
 }
 
-// answer gives the answer to a request about a place in an open document. A foreign document has none.
+// answer gives the answer to a request about an open document. There is none for one that is not shout's.
 func answer[R any](s *server, u uri.URI, compute func(d *store.Snapshot) R) (result R, err error) {
 	d, err := s.openSnapshot(idOf(u))
 	if err != nil {
 		return result, err
 	}
 	defer d.Release()
-	if d.IsForeign {
+	if d.IsForeign || d.IsOrdinary() {
 		return result, nil
 	}
 	return compute(d), nil
+}
+
+// answerAt is answer for a position. There is none outside the transcript's own lines.
+func answerAt[R any](s *server, at *protocol.TextDocumentPositionParams, compute func(d *store.Snapshot, at parser.Pos) R) (R, error) {
+	return answer(s, at.TextDocument.URI, func(d *store.Snapshot) (result R) {
+		pos := d.Mapper.Pos(position.Position(at.Position))
+		if !d.Covers(pos.Line) {
+			return result
+		}
+		return compute(d, pos)
+	})
 }
 
 // answerAside is answer for work that grows with the file. Typing goes on meanwhile.
@@ -89,8 +100,6 @@ func answerAside[R any](ctx context.Context, s *server, u uri.URI, compute func(
 	}
 	return result, err
 }
-
-func toPos(m position.Mapper, p protocol.Position) parser.Pos { return m.Pos(position.Position(p)) }
 
 func toRange(m position.Mapper, r parser.Range) protocol.Range {
 	return protocol.Range{Start: protocol.Position(m.Position(r.Start)), End: protocol.Position(m.Position(r.End))}

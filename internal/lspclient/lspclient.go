@@ -87,7 +87,8 @@ func (c *Client) Finish(id int, result any) error {
 	delete(c.replies, key)
 	if reply.Error != nil {
 		return reply.Error
-	} else if result == nil {
+	}
+	if result == nil {
 		return nil
 	}
 	return json.Unmarshal(reply.Result, result)
@@ -123,7 +124,8 @@ func (c *Client) Until(holds func() bool) error {
 func (c *Client) read() (m Message, err error) {
 	size := -1
 	for line := "-"; line != ""; {
-		if line, err = c.in.ReadString('\n'); err != nil {
+		line, err = c.in.ReadString('\n')
+		if err != nil {
 			return m, err
 		}
 		line = strings.TrimSpace(line)

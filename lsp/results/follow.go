@@ -81,7 +81,7 @@ func (s *Set) rebind(change parser.Change, wasShown map[int]bool) {
 	if below < 0 {
 		below = len(s.items)
 	}
-	s.gaps = slices.DeleteFunc(s.gaps, func(g gap) bool { return above <= g.after && g.after < below })
+	s.gaps = slices.DeleteFunc(s.gaps, func(g gap) bool { return above <= g.above && g.above < below })
 	blocks := s.unbound(from+1, to)
 	// A keystroke changes a block or two, and must not pay for a search of all that was deleted before it.
 	s.align(blocks, above, below, len(change.Added)+len(change.Removed) > 2)

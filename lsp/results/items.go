@@ -12,6 +12,7 @@ type itemKind uint8
 const (
 	// noItem is a block that nothing but its own command's result depends on.
 	noItem itemKind = iota
+	// commandItem is a command, or a file that the run writes on its way.
 	commandItem
 	// directiveItem only carries notes. What it says is part of the Basis.
 	directiveItem
@@ -46,7 +47,7 @@ func (s *Set) readItems(ran *parser.File) {
 
 func (s *Set) kindOf(b *parser.Block) itemKind {
 	switch b.Kind {
-	case parser.Command:
+	case parser.Command, parser.Attachment:
 		return commandItem
 	case parser.Setting:
 		return directiveItem
@@ -70,6 +71,9 @@ func (s *Set) identityOf(b *parser.Block) identity {
 	switch {
 	case b.Kind == parser.Command:
 		id.text = b.Code()
+	case b.Kind == parser.Attachment:
+		// No command has a NUL, so none reads the same.
+		id.text = b.AttachmentPath() + "\x00" + b.Text()
 	case id.kind == markItem:
 		id.text = b.Mark().String()
 	case id.kind == headingItem:

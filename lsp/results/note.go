@@ -75,6 +75,9 @@ func Explain(r *event.Result) *Note {
 		return nil
 	}
 	n := noteOn(r.Step, r.Row, CodeFailed, report.Headline(r), report.Detail(r))
+	if r.Case != "" {
+		n.Headline += fmt.Sprintf(" (in %d of %d cases, first in %q)", r.Failures, r.Runs, report.Visible(r.Case))
+	}
 	if n.Related != nil {
 		n.Headline = fmt.Sprintf("setup failed at %s:%d: %s", report.Visible(filepath.Base(r.Step.Path)), r.Step.Line+1, n.Headline)
 		n.Detail = "$ " + report.FirstLine(r.Step.Code, 200) + "\n" + n.Detail

@@ -80,7 +80,7 @@ func history(file *parser.File, isolated bool) map[int]string {
 
 func canRun(file *parser.File) bool {
 	for i, b := range file.Blocks(0) {
-		if b.Kind == parser.Marker && !file.MarkApplies(i) {
+		if b.Kind == parser.Marker && !file.MarkApplies(i, parser.Notations{}) {
 			return false
 		}
 	}

@@ -11,74 +11,82 @@ import (
 // span is the items [from, to).
 type span struct{ from, to int }
 
-// gap is a place where the file has blocks that did not run, or lacks some that did.
+// gap is a place where the file has blocks that did not run, or lacks some that did. It has those two sides.
 type gap struct {
-	// after is the last item above the gap, or -1.
-	after int
-	// stale is the items that ran after what differs.
-	stale span
+	// above and below are the items around the gap, which may be -1 and one past the last.
+	above, below int
 	// commands counts those in the gap that have not run.
 	commands int
+	// depth is that of the outermost heading on either side.
+	depth int
+	// These are set if they hold for either side.
+	startsWithCommand, endsWithMark bool
 }
 
 // addGap records that blocks stand where the items between above and below did.
 func (s *Set) addGap(blocks []*parser.Block, above, below int) {
+	g := gap{above: above, below: below, depth: math.MaxInt}
 	var now, ran []identity
-	g := gap{after: above, stale: span{below, len(s.items)}}
 	for _, b := range blocks {
-		switch s.kindOf(b) {
-		case directiveItem:
-			continue
-		case commandItem:
+		id := s.identityOf(b)
+		if id.kind == commandItem {
 			g.commands++
-		default:
 		}
-		now = append(now, s.identityOf(b))
+		if id.kind != directiveItem {
+			now = append(now, id)
+		}
 	}
-	for i := above + 1; i < below; i++ {
-		if s.items[i].kind == directiveItem {
-			continue
-		}
-		ran = append(ran, s.items[i].identity)
-		// Without cases, only whether there are any matters.
-		if !s.Run.Isolated {
-			break
+	// Without cases, it only matters whether there is anything.
+	for i := above + 1; i < below && (s.Run.Isolated || len(ran) == 0); i++ {
+		if s.items[i].kind != directiveItem {
+			ran = append(ran, s.items[i].identity)
 		}
 	}
 	if len(now)+len(ran) == 0 {
 		return
 	}
-	if s.Run.Isolated {
-		g.stale.to = s.reach(above, below, now, ran)
-	}
-	at := sort.Search(len(s.gaps), func(i int) bool { return s.gaps[i].after > above })
+	g.addSide(now)
+	g.addSide(ran)
+	at := sort.Search(len(s.gaps), func(i int) bool { return s.gaps[i].above > above })
 	s.gaps = slices.Insert(s.gaps, at, g)
 }
 
-// reach returns the first item after a gap that shares no case with it. now and ran are the gap's two sides.
-func (s *Set) reach(above, below int, now, ran []identity) int {
-	next := below
-	for next < len(s.items) && s.items[next].kind == markItem {
-		next++
-	}
-	beforeHeading := next == len(s.items) || s.items[next].kind == headingItem
-
-	// depth is that of the outermost section that the gap changes.
-	depth := math.MaxInt
-	if !beforeHeading || startsWithCommand(now) || startsWithCommand(ran) {
-		depth = s.depthAt(above)
-	}
-	for _, id := range slices.Concat(now, ran) {
+func (g *gap) addSide(side []identity) {
+	first := slices.IndexFunc(side, func(id identity) bool { return id.kind != markItem })
+	g.startsWithCommand = g.startsWithCommand || first >= 0 && side[first].kind != headingItem
+	g.endsWithMark = g.endsWithMark || len(side) > 0 && side[len(side)-1].kind == markItem
+	for _, id := range side {
 		if id.kind == headingItem {
-			depth = min(depth, id.depth)
+			g.depth = min(g.depth, id.depth)
 		}
 	}
-	marksChange := above >= 0 && s.items[above].kind == markItem || endsWithMark(now) || endsWithMark(ran)
-	if marksChange && beforeHeading && next < len(s.items) {
+}
+
+// reach returns the first item after a gap that shares no shell with it.
+func (s *Set) reach(g gap) int {
+	end := len(s.items)
+	if !s.Run.Isolated {
+		return end
+	}
+	// A heading that has gone ends no section.
+	isHeading := func(i int) bool { return s.items[i].kind == headingItem && s.blocks[i] != nil }
+	next := g.below
+	for next < end && s.items[next].kind == markItem {
+		next++
+	}
+	if next == end {
+		return end
+	}
+	// depth is that of the outermost section that the gap changes.
+	depth := g.depth
+	if g.startsWithCommand || !isHeading(next) {
+		depth = min(depth, s.depthAt(g.above))
+	}
+	if isHeading(next) && (g.endsWithMark || g.above >= 0 && s.items[g.above].kind == markItem) {
 		depth = min(depth, s.items[next].depth)
 		next++
 	}
-	for next < len(s.items) && (s.items[next].kind != headingItem || s.items[next].depth > depth) {
+	for next < end && (!isHeading(next) || s.items[next].depth > depth) {
 		next++
 	}
 	return next
@@ -87,28 +95,25 @@ func (s *Set) reach(above, below int, now, ran []identity) int {
 // depthAt returns the depth of the section that an item lies in or starts, which is 0 above the first.
 func (s *Set) depthAt(i int) int {
 	for ; i >= 0; i-- {
-		if s.items[i].kind == headingItem {
+		if s.items[i].kind == headingItem && s.blocks[i] != nil {
 			return s.items[i].depth
 		}
 	}
 	return 0
 }
 
-func startsWithCommand(side []identity) bool {
-	first := slices.IndexFunc(side, func(id identity) bool { return id.kind != markItem })
-	return first >= 0 && side[first].kind != headingItem
-}
-
-func endsWithMark(side []identity) bool { return len(side) > 0 && side[len(side)-1].kind == markItem }
-
 // findStale merges what the gaps make stale.
 func (s *Set) findStale() {
 	s.stale = nil
 	for _, g := range s.gaps {
-		if last := len(s.stale) - 1; last >= 0 && g.stale.from <= s.stale[last].to {
-			s.stale[last].to = max(s.stale[last].to, g.stale.to)
+		to := s.reach(g)
+		if last := len(s.stale) - 1; last >= 0 && g.below <= s.stale[last].to {
+			s.stale[last].to = max(s.stale[last].to, to)
 		} else {
-			s.stale = append(s.stale, g.stale)
+			s.stale = append(s.stale, span{g.below, to})
+		}
+		if to == len(s.items) {
+			return
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -44,6 +45,8 @@ type File struct {
 	mapper position.Mapper
 	// isOpaque is set for a script or a settings file, which has one verdict and no commands.
 	isOpaque bool
+	// settings is set for the settings file of a failed "before", which is no target.
+	settings string
 	stop     func()
 	done     chan struct{}
 
@@ -92,8 +95,10 @@ func (r *Run) change(f *File, change func(*results.Set)) {
 func (r *Run) startFile(start *event.FileStart) {
 	path := start.File.Path
 	f := &File{id: store.ID(path), stop: start.Stop, done: make(chan struct{}), explained: map[string]bool{}}
-	// The file of a failed "before" is no target.
 	target, isTarget := r.targets[path]
+	if !isTarget {
+		f.settings = path
+	}
 	f.isOpaque = !isTarget || !target.Format.Expectations
 	if isTarget && r.request.Document != "" {
 		f.id = r.request.Document
@@ -148,9 +153,23 @@ func (r *Run) addResult(f *File, result *event.Result) {
 	recorded.WholeFile = result.WholeFile || f.isOpaque
 	r.change(f, func(set *results.Set) { set.Add(&recorded, kept) })
 	r.observer.Result(f, result, note)
+	if f.settings != "" {
+		r.beforeFailed(f.settings, note)
+	}
 	if len(result.Problems) > 0 && r.request.Document != "" {
 		r.observer.Notice(parser.Error, report.Problem(result.File.Name, result.Problems[0]))
 	}
+}
+
+// beforeFailed takes back the results of the tests that a project's "before" has kept
+// from running, since they are those of a program that can no longer be built.
+func (r *Run) beforeFailed(settings string, note *results.Note) {
+	for path, target := range r.targets {
+		if target.Settings.File == settings {
+			r.manager.store.DropResults(cmp.Or(r.request.Document, store.ID(path)))
+		}
+	}
+	r.observer.Notice(parser.Error, note.Message())
 }
 
 // explain returns the note for a result, if it needs one.

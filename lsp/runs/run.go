@@ -1,7 +1,9 @@
 package runs
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -112,6 +114,8 @@ func (r *Run) chooseDocument() error {
 	case isScript:
 		target.Format = plan.FormatOf(path)
 		target.Lines = nil
+	case d.IsOrdinary():
+		return fmt.Errorf("%s: %w", r.Name, cmp.Or(target.Format.IsTest(d.Checker.File.String()), errors.New("it has no command")))
 	case !d.IsTest() && !d.HasErrors():
 		return fmt.Errorf("%s has no command", r.Name)
 	default:

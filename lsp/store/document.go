@@ -162,7 +162,7 @@ func (s *Store) follow(d *document, changes []parser.Change) {
 		s.changes.Dependencies = true
 	}
 	d.header = checker.Header
-	if set != nil {
+	if set != nil && !d.now.IsOpaque {
 		basis := set.Basis()
 		basis.Header = headerBasis(checker)
 		s.markChanged(d, set.SetBasis(basis))

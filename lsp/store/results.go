@@ -87,7 +87,9 @@ func (s *Store) StartResults(run FileRun) {
 	}
 	d.own()
 	set.Attach(d.now.Checker.File, text != d.text())
-	set.SetBasis(results.Basis{Header: headerBasis(d.now.Checker), Fixtures: set.Run.Basis.Fixtures})
+	if !run.IsOpaque {
+		set.SetBasis(results.Basis{Header: headerBasis(d.now.Checker), Fixtures: set.Run.Basis.Fixtures})
+	}
 	if earlier := d.now.Results; earlier != nil && set.Run.Isolated && run.Selected != nil {
 		set.Keep(earlier, run.Selected.Has)
 	}

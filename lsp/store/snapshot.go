@@ -54,6 +54,26 @@ func (d *Snapshot) IsTest() bool {
 	return !d.IsForeign && !file.IsSetup && file.CommandAt(file.Len()-1) >= 0
 }
 
+// IsOrdinary reports whether the document is of a format that is a test only if it says so, and has no word for shout.
+func (d *Snapshot) IsOrdinary() bool {
+	if !d.Checker.Format.AsksFirst() {
+		return false
+	}
+	for _, b := range d.Checker.File.Blocks(0) {
+		if !b.Foreign || len(b.Problems) > 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// Covers reports whether a line is shout's, and not that of a document around the transcript.
+func (d *Snapshot) Covers(line int) bool {
+	file := d.Checker.File
+	i := file.IndexAt(line)
+	return i < 0 || !file.Block(i).Foreign
+}
+
 // HasErrors reports whether something in the document would keep it from running.
 func (d *Snapshot) HasErrors() bool {
 	return d.SettingsErr != nil || len(plan.Errors(d.Checker.Problems(1))) > 0
@@ -117,6 +137,18 @@ func (s *Store) WithResults() []ID {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.documents)), func(id ID) bool { return s.documents[id].now.Results == nil })
+}
+
+// HasFailures reports whether a command of any document has failed.
+func (s *Store) HasFailures() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, d := range s.documents {
+		if slices.ContainsFunc(d.now.Results.Noted(), func(e *results.Entry) bool { return e.Failures > 0 }) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *Store) snapshot(d *document) *Snapshot {
