@@ -83,7 +83,7 @@ func (s *server) dispatch(ctx context.Context, method string, req *jsonrpc2.Requ
 	case protocol.MethodTextDocumentDidOpen:
 		return decoded(ctx, req, s.didOpen)
 	case protocol.MethodTextDocumentDidChange:
-		return decoded(ctx, req, s.didChange)
+		return nil, s.didChange(req.Params())
 	case protocol.MethodCancelRequest:
 		return decoded(ctx, req, s.cancelRequest)
 	case methodTests:

@@ -113,19 +113,20 @@ func TestACancelledAcceptLetsNoOtherJumpTheQueue(t *testing.T) {
 }
 
 func TestNoEditAfterAChangeWasLost(t *testing.T) {
-	e := start(t, nil, modern)
-	e.open("a.shout", "$ echo a\nx\n")
-	e.Notify("textDocument/didChange", object{"textDocument": e.document("a.shout"), "contentChanges": []object{{"range": object{}, "text": "# mine\n"}}})
-	e.passed("shout.update", "a.shout")
-	if e.buffers["a.shout"].version != 1 {
-		t.Errorf("it became %q", e.buffers["a.shout"].text)
+	for _, malformed := range []any{object{}, "everything"} {
+		e := start(t, nil, modern)
+		e.open("a.shout", "$ echo a\nx\n")
+		e.Notify("textDocument/didChange", object{"textDocument": e.document("a.shout"), "contentChanges": []object{{"range": malformed, "text": "# mine\n"}}})
+		e.passed("shout.update", "a.shout")
+		if e.buffers["a.shout"].version != 1 {
+			t.Errorf("it became %q", e.buffers["a.shout"].text)
+		}
 	}
 }
 
 func TestEditingDuringARunOfAll(t *testing.T) {
-	const wait = `$ cd "$SHOUT_SOURCE_DIR"; echo > began; until test -e go; do sleep 0.01; done` + "\n"
 	files := map[string]string{
-		"shout.toml": `timeout = "0"`, "s.sh": "X=1\n", "a.shout": "@setup s.sh\n" + wait + "$ echo $X\n2\n",
+		"shout.toml": `timeout = "0"`, "s.sh": "X=1\n", "a.shout": "@setup s.sh\n" + waitForGo + "$ echo $X\n2\n",
 		"b.shout": slow, "c.shout": "$ true\n", "d/shout.toml": "bad", "d/d.shout": "$ true\n",
 	}
 	e := start(t, files, modern)

@@ -189,9 +189,8 @@ func TestWhatStopsARun(t *testing.T) {
 }
 
 func TestTypingDuringAnUpdate(t *testing.T) {
-	const wait = `$ cd "$SHOUT_SOURCE_DIR"; echo > began; until test -e go; do sleep 0.01; done` + "\n"
 	e := start(t, map[string]string{"shout.toml": `timeout = "0"`}, modern)
-	e.open("a.shout", "$ echo a\nx\n$ echo b\ny\n"+wait+"$ echo c\nz\n")
+	e.open("a.shout", "$ echo a\nx\n$ echo b\ny\n"+waitForGo+"$ echo c\nz\n")
 	request := e.begin("shout.update", "a.shout")
 	e.awaitFile("began")
 	if err := e.Until(func() bool { return len(e.diagnostics["a.shout"]) == 2 }); err != nil {
@@ -200,7 +199,7 @@ func TestTypingDuringAnUpdate(t *testing.T) {
 	e.replace("a.shout", 9, 10, "typed")
 	e.beforeEdit = func() { e.replace("a.shout", 0, 0, "# typed as the edit came\n") }
 	testenv.Write(t, e.path("go"), "")
-	want := "# typed as the edit came\n$ echo a\ntyped\n$ echo b\nb\n" + wait + "$ echo c\nc\n"
+	want := "# typed as the edit came\n$ echo a\ntyped\n$ echo b\nb\n" + waitForGo + "$ echo c\nc\n"
 	if err := e.Finish(request, nil); err != nil || e.buffers["a.shout"].text != want {
 		t.Errorf("%v: %q", err, e.buffers["a.shout"].text)
 	}
@@ -317,6 +316,7 @@ func TestEndurance(t *testing.T) {
 			t.Fatal(err)
 		}
 		e.heard = nil
+		e.buffers["a.shout"].undo = nil
 		if run == *endurance/4 {
 			heap, descriptors = usage()
 		}

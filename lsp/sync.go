@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"context"
+	"encoding/json"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -52,28 +53,30 @@ func (c wireChange) read() (edit store.Edit, ok bool) {
 	return store.Edit{Start: start, End: end, Text: *c.Text}, hasStart && hasEnd && inOrder
 }
 
-type didChangeParams struct {
-	TextDocument   wireDocument
-	ContentChanges []wireChange
-}
-
-func (s *server) didChange(_ context.Context, params *didChangeParams) (any, error) {
+func (s *server) didChange(data []byte) error {
+	var params struct {
+		TextDocument   wireDocument
+		ContentChanges []wireChange
+	}
+	// A value of the wrong type does not keep the others from being read, so the document is usually known.
+	wellFormed := json.Unmarshal(data, &params) == nil
 	id, err := parseID(params.TextDocument.URI)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	edits := make([]store.Edit, len(params.ContentChanges))
 	for i, change := range params.ContentChanges {
 		edit, ok := change.read()
-		if !ok {
-			s.store.LoseStep(id)
-			return nil, invalid("a change has no text or a malformed range")
-		}
 		edits[i] = edit
+		wellFormed = wellFormed && ok
+	}
+	if !wellFormed {
+		s.store.LoseStep(id)
+		return invalid("a change has no text or a malformed range")
 	}
 	err = s.store.Change(id, params.TextDocument.Version, edits)
 	s.publisher.publishDiagnostics()
-	return nil, err
+	return err
 }
 
 func (s *server) DidClose(_ context.Context, params *protocol.DidCloseTextDocumentParams) error {
