@@ -19,6 +19,8 @@ command('ShoutAccept', 'accept', { desc = "Accept the last run's output at the c
 command('ShoutDiff', 'diff', { desc = 'Show expected beside actual output' })
 command('ShoutStop', 'stop', { desc = 'Stop every run' })
 command('ShoutRunAll', 'run_all', { desc = "Run the project's tests and fill the quickfix list" })
+command('ShoutRunLast', 'run_last', { desc = 'Run the last run again' })
+command('ShoutReview', 'review', { desc = 'Go through the failures of all files' })
 command('ShoutRestart', 'restart', { desc = 'Restart the language server' })
 
 -- Neovim's own detection serves those who ask vim.filetype.match, such as file pickers.

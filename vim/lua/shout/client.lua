@@ -27,11 +27,12 @@ local function show_message(_, params)
 end
 
 --- Makes a lens or a code action report as the matching :Shout command does.
----@param command lsp.Command
----@param ctx { client_id: integer }
-local function execute(command, ctx)
-  local client = assert(vim.lsp.get_client_by_id(ctx.client_id))
-  run.execute(client, command.command, command.arguments[1])
+---@param action fun(client: vim.lsp.Client, command: string, argument: table)
+---@return fun(command: lsp.Command, ctx: { client_id: integer })
+local function through(action)
+  return function(command, ctx)
+    action(assert(vim.lsp.get_client_by_id(ctx.client_id)), command.command, command.arguments[1])
+  end
 end
 
 --- Returns the settings before the user's own are merged in.
@@ -58,7 +59,12 @@ function M.defaults()
       ['workspace/applyEdit'] = edit.on_apply,
       ['workspace/codeLens/refresh'] = require('shout.lenses').on_refresh,
     },
-    commands = { ['shout.run'] = execute, ['shout.update'] = execute, ['shout.accept'] = execute },
+    commands = {
+      ['shout.run'] = through(run.start),
+      ['shout.update'] = through(run.start),
+      ['shout.accept'] = through(run.mend),
+      ['shout.wildcard'] = through(run.mend),
+    },
   }
 end
 

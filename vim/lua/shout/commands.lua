@@ -1,5 +1,6 @@
 -- The :Shout commands.
 local buffer = require('shout.buffer')
+local diffs = require('shout.diff')
 local message = require('shout.message')
 local run = require('shout.run')
 local servers = require('shout.server')
@@ -24,25 +25,39 @@ end
 
 ---@param command string
 ---@param at_cursor boolean
-local function execute(command, at_cursor)
+local function start(command, at_cursor)
   local server, argument = target(at_cursor)
   if server then
-    run.execute(server, command, argument)
+    run.start(server, command, argument)
   end
 end
 
 ---@param to_cursor boolean
 function M.run(to_cursor)
-  execute('shout.run', to_cursor)
+  start('shout.run', to_cursor)
 end
 
 ---@param at_cursor boolean
 function M.update(at_cursor)
-  execute('shout.update', at_cursor)
+  start('shout.update', at_cursor)
+end
+
+--- Mends the failure that the current diff shows, or else the one at the cursor.
+---@param command 'shout.accept'|'shout.wildcard'
+local function mend(command)
+  local diff = diffs.of(vim.api.nvim_get_current_buf())
+  if diff then
+    diffs.mend(diff, command)
+    return
+  end
+  local server, argument = target(true)
+  if server then
+    run.mend(server, command, argument)
+  end
 end
 
 function M.accept()
-  execute('shout.accept', true)
+  mend('shout.accept')
 end
 
 function M.diff()
@@ -55,7 +70,7 @@ function M.diff()
       return result.expected ~= nil
     end)
     if mismatch then
-      require('shout.diff').open(mismatch)
+      diffs.show(diffs.open(server), vim.tbl_extend('force', mismatch, { uri = argument.uri }))
     else
       message.info(#results == 0 and 'no result here; try :ShoutRun' or 'no difference to show here')
     end
@@ -76,15 +91,51 @@ function M.stop()
   end
 end
 
-function M.run_all()
+--- Returns the current buffer's server, or else `otherwise`, or else that of the buffer's project.
+---@param otherwise vim.lsp.Client?
+---@return vim.lsp.Client?
+local function project_server(otherwise)
   local buf = vim.api.nvim_get_current_buf()
-  local server = servers.of(buf) or servers.ensure(buf, true)
+  local server = servers.of(buf) or otherwise or servers.ensure(buf, true)
+  -- After a crash, open transcripts would otherwise be run as they are on disk.
+  buffer.attach_all()
+  return server
+end
+
+--- Starts a run whose failures may be in any file, and lists them.
+---@param server vim.lsp.Client?
+---@param command string
+local function start_listed(server, command)
   if server then
-    -- After a crash, open transcripts would otherwise be run as they are on disk.
-    buffer.attach_all()
-    run.execute(server, 'shout.runAll', nil, function(reply)
+    run.start(server, command, nil, function(reply)
       require('shout.quickfix').fill(reply.failures)
     end)
+  end
+end
+
+function M.run_all()
+  start_listed(project_server(), 'shout.runAll')
+end
+
+function M.run_last()
+  local server = run.latest_server()
+  if server then
+    start_listed(server, 'shout.runLast')
+  else
+    message.info('nothing has run yet')
+  end
+end
+
+function M.review()
+  local server = project_server(run.latest_server())
+  if not server then
+    return
+  end
+  local failures = servers.ask(server, 'shout/failures')
+  if failures and #failures > 0 then
+    require('shout.review').start(server, failures)
+  elseif failures then
+    message.info('no failure to review; try :ShoutRunAll')
   end
 end
 

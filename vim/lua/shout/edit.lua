@@ -44,10 +44,14 @@ local function apply(client, edit)
       require('shout.view').refresh(client, buf)
       return vim.fn.bufname(buf) .. ' has changed since the server read it'
     end
+    -- This fails if the file has a swap file.
+    local loaded, reason = pcall(vim.fn.bufload, vim.uri_to_bufnr(change.textDocument.uri))
+    if not loaded then
+      return reason
+    end
   end
   for _, change in ipairs(changes) do
     local buf = vim.uri_to_bufnr(change.textDocument.uri)
-    vim.fn.bufload(buf)
     trim_appended(change.edits, buf)
     -- Setting this option closes the undo block, so that undoing the edit keeps what was just typed.
     vim.api.nvim_buf_call(buf, function()

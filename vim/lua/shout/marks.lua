@@ -8,8 +8,12 @@ local M = {}
 ---@field verdict 'passed'|'failed'|'notRun'|'skipped'
 ---@field durationMs number
 ---@field stale boolean?
+---@field id any what names a failure to shout.accept, wherever its lines have moved
+---@field acceptable boolean?
+---@field wildcard boolean?
 ---@field command string?
 ---@field message string?
+---@field messageLine integer?
 ---@field expected string?
 ---@field actual string?
 

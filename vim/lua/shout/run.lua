@@ -33,7 +33,7 @@ end
 
 --- Makes sure that a run sees the files as they now are.
 ---@param client vim.lsp.Client
-local function catch_up(client)
+function M.catch_up(client)
   local has_unsent_text = false
   for _, info in ipairs(vim.fn.getbufinfo({ bufloaded = true })) do
     local is_sent = client.attached_buffers[info.bufnr] or setups.version(client.id, info.bufnr)
@@ -43,41 +43,69 @@ local function catch_up(client)
     end
     has_unsent_text = has_unsent_text or not is_sent and info.changed == 1 and vim.bo[info.bufnr].buftype == ''
   end
-  if has_unsent_text then
-    -- The server may not have said yet that this is a setup file.
-    local is_over = servers.request(client, 'shout/setupFiles', vim.empty_dict(), function(answer)
-      setups.set(client.id, answer.uris)
-    end)
-    servers.wait(client, is_over)
+  -- The server may not have said yet that this is a setup file.
+  local answer = has_unsent_text and servers.ask(client, 'shout/setupFiles')
+  if answer then
+    setups.set(client.id, answer.uris)
   end
 end
 
---- Returns at once from a run. It waits for an accept, so that `:ShoutAccept | update` saves the edit.
 ---@param client vim.lsp.Client
----@param command 'shout.run'|'shout.update'|'shout.accept'|'shout.runAll'|string
+---@param command string
+---@param argument table?
+---@param on_reply fun(reply: shout.Reply)?
+---@return fun(): boolean is_over
+local function execute(client, command, argument, on_reply)
+  local earlier_warning = message.last_warning
+  return servers.request(client, 'workspace/executeCommand', { command = command, arguments = { argument } }, function(reply)
+    if on_reply then
+      on_reply(reply)
+    end
+    report(reply, message.last_warning ~= earlier_warning and message.last_warning.text or nil)
+  end)
+end
+
+---@type integer? the client of the latest run
+local latest
+
+--- Returns the server of the latest run, if it is still there.
+---@return vim.lsp.Client?
+function M.latest_server()
+  return vim.iter(servers.all()):find(function(client)
+    return client.id == latest
+  end)
+end
+
+--- Starts a run, and returns at once.
+---@param client vim.lsp.Client
+---@param command string
 ---@param argument { uri: string, line: integer? }?
 ---@param on_reply fun(reply: shout.Reply)?
-function M.execute(client, command, argument, on_reply)
-  local earlier_warning = message.last_warning
-  local function send()
-    return servers.request(client, 'workspace/executeCommand', { command = command, arguments = { argument } }, function(reply)
-      if on_reply then
-        on_reply(reply)
-      end
-      report(reply, message.last_warning ~= earlier_warning and message.last_warning.text or nil)
-    end)
-  end
-  if command == 'shout.accept' then
-    servers.wait(client, send())
-  else
-    message.status('running…')
-    catch_up(client)
-    send()
-  end
+function M.start(client, command, argument, on_reply)
+  latest = client.id
+  message.status('running…')
+  M.catch_up(client)
+  execute(client, command, argument, on_reply)
+end
+
+--- Accepts or wildcards, and waits for the edit, so that `:ShoutAccept | update` saves it.
+---@param client vim.lsp.Client
+---@param command 'shout.accept'|'shout.wildcard'|string
+---@param argument { uri: string, line: integer?, result: any }
+---@return boolean mended
+function M.mend(client, command, argument)
+  local mended = false
+  local is_over = execute(client, command, argument, function(reply)
+    mended = reply.updated > 0
+  end)
+  servers.wait(client, is_over)
+  return mended
 end
 
 --- Handles shout/runStarted, which is for a run that the server began itself.
-function M.on_started()
+---@param ctx lsp.HandlerContext
+function M.on_started(_, _, ctx)
+  latest = ctx.client_id
   message.status('running…')
 end
 

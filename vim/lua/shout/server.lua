@@ -131,6 +131,19 @@ function M.request(client, method, params, on_result)
   end
 end
 
+--- Sends a request and waits for its result, which is nil after an error.
+---@param client vim.lsp.Client
+---@param method string
+---@return any
+function M.ask(client, method)
+  local answer
+  local is_over = M.request(client, method, vim.empty_dict(), function(result)
+    answer = result
+  end)
+  M.wait(client, is_over)
+  return answer
+end
+
 --- Shuts every server down, which stops its runs and runs their teardowns.
 function M.stop_all()
   for _, client in ipairs(M.all()) do

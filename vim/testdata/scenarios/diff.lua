@@ -19,4 +19,13 @@ return function(T)
   T.type(':q<CR>')
   T.wait(window, vim.api.nvim_get_current_win)
   T.equal({ 2, 2, false }, { vim.fn.tabpagenr('$'), #vim.api.nvim_list_bufs(), vim.wo.diff })
+
+  -- Accepting from the diff takes the failure that it shows, wherever that is by now.
+  vim.cmd('ShoutDiff')
+  T.see('│Actual')
+  vim.fn.appendbufline('a.shout', 0, { '# one', '# two', '# three' })
+  vim.cmd('ShoutAccept')
+  T.hear('1 accepted')
+  T.wait(window, vim.api.nvim_get_current_win)
+  T.equal({ 'v1...', 'new' }, vim.fn.getline(6, '$'))
 end
