@@ -23,8 +23,8 @@ func openDevice(columns, rows int) (*device, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer master.Close()
-	defer slave.Close()
+	defer master.Close() //nolint:errcheck // nothing was written
+	defer slave.Close()  //nolint:errcheck // nothing was written
 
 	// Copies of the descriptors are outside Go's poller, which would otherwise wake for all output.
 	d := &device{path: slave.Name(), size: unix.Winsize{Col: uint16(columns), Row: uint16(rows)}}

@@ -74,7 +74,8 @@ func trapInterrupts(spec *shell.Spec, terminal, unhandled string) {
 
 // interrupter does for one command what a shell with job control does for its foreground job.
 type interrupter struct {
-	shell int
+	shell    int
+	terminal proc.File
 	// unhandled is the file that tells the shell's trap to act.
 	unhandled string
 	// jobs holds the processes that were there before the command.
@@ -88,9 +89,10 @@ func mayInterrupt(dialogue keys.Dialogue) bool {
 	})
 }
 
-func newInterrupter(shellPID int, unhandled string) *interrupter {
+func newInterrupter(shellPID int, device *device, unhandled string) *interrupter {
+	slave, _ := proc.Describe(os.Getpid(), device.slave)
 	jobs := slices.DeleteFunc(proc.Members(shellPID), func(pid int) bool { return pid == shellPID })
-	return &interrupter{shell: shellPID, unhandled: unhandled, jobs: jobs}
+	return &interrupter{shell: shellPID, terminal: slave.File, unhandled: unhandled, jobs: jobs}
 }
 
 // interrupt prepares for a key that raises signal in a process group. The terminal would signal
@@ -130,7 +132,9 @@ func (i *interrupter) foreground() (pids []int, handled bool) {
 		}
 		if group, _ := unix.Getpgid(pid); ancestor == 0 && group == i.shell {
 			pids = append(pids, pid)
-			handled = handled || info.HandlesInterrupt && !info.IgnoresKeyboard
+			stdin, _ := proc.Describe(pid, 0)
+			isJob := info.IgnoresKeyboard && stdin.File != i.terminal
+			handled = handled || info.HandlesInterrupt && !isJob
 		}
 	}
 	return pids, handled

@@ -31,8 +31,8 @@ type activity struct {
 	soon time.Duration
 	// wakeable is set if something other than the terminal may rouse them: a socket, a job, or an alarm.
 	wakeable bool
-	// switches changes whenever one of them has run.
-	switches uint64
+	// sleeps changes whenever one of them has run.
+	sleeps uint64
 }
 
 // observer watches the processes of one command.

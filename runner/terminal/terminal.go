@@ -67,7 +67,7 @@ func (s *streams) Begin(shellPID int, request shell.Request) error {
 	s.Drain()
 	s.command = newCommand(s.device, screen.New(s.options), newObserver(shellPID, s.device), request.Dialogue)
 	if mayInterrupt(request.Dialogue) {
-		s.command.interrupter = newInterrupter(shellPID, s.unhandled)
+		s.command.interrupter = newInterrupter(shellPID, s.device, s.unhandled)
 	}
 	return nil
 }

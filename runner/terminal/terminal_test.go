@@ -20,13 +20,13 @@ import (
 var shells = []string{"sh", "bash", "bash --posix", "zsh", "busybox sh"}
 
 type session struct {
-	t       *testing.T
+	t       testing.TB
 	shell   shell.Session
 	dir     string
 	timeout time.Duration
 }
 
-func start(t *testing.T, name string) *session {
+func start(t testing.TB, name string) *session {
 	t.Helper()
 	command, err := dialect.ParseCommand(name, "")
 	if err != nil {
@@ -126,6 +126,8 @@ func TestCtrlCThatAProgramHandles(t *testing.T) {
 		s.want(130, "echo ready; cat", "ready\n", "Ctrl-c", "")
 		s.want(0, `sh -c 'trap "exit 3" INT; echo ready; cat'; echo; echo $?`, "ready\n", "Ctrl-c", "0\n")
 		s.want(3, `sh -c 'trap "exit 3" INT; echo ready; cat'`, "ready\n", "Ctrl-c", "")
+		s.want(0, `sh -c 'trap "" INT QUIT; echo ready; read x'; echo on`, "ready\n", "Ctrl-c Enter", "on\n")
+		s.want(130, `sleep 100 & echo ready; wait`, "ready\n", "Ctrl-c", "")
 		s.want(0, `trap 'echo mine' INT; echo ready; cat; echo on`, "ready\n", "Ctrl-c", "^Cmine\non\n")
 	})
 }
@@ -261,5 +263,13 @@ func TestNoOutputIsLostAtExit(t *testing.T) {
 	}
 	for _, code := range []string{"seq 20000", "exec seq 20000", "seq 20000; exit"} {
 		start(t, "sh").want(0, code, want.String())
+	}
+}
+
+func BenchmarkDialogue(b *testing.B) {
+	s := start(b, "sh")
+	for b.Loop() {
+		s.want(0, `sh -c 'printf "A? "; read a; printf "B? "; read b; printf "C? "; read c; echo $a$b$c'`,
+			"A?\n", "type 1", "B?\n", "type 2", "C?\n", "type 3", "123\n")
 	}
 }

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"shout/runner/proc"
 )
 
 const (
@@ -28,24 +30,27 @@ const (
 
 // call is a system call in which a thread sleeps.
 type call struct {
-	thread    thread
+	thread    proc.Thread
 	number    uint64
 	arguments [6]uint64
 }
 
-// waitOf returns what a thread that is not running waits for.
-func (o *procObserver) waitOf(t thread, state status) activity {
-	if state.state != "S" {
+// waitOf returns what a thread waits for.
+func (o *procObserver) waitOf(t proc.Thread, state proc.ThreadState) activity {
+	switch {
+	case state.Running() || state.Letter == "":
+		return activity{running: true}
+	case state.Letter != "S":
 		// A stopped process may be continued, and an ended one waits for nothing.
-		return activity{wakeable: state.state != "Z"}
+		return activity{wakeable: state.Letter != "Z"}
 	}
-	text, err := t.read("syscall")
+	text, err := t.Read("syscall")
 	fields := strings.Fields(text)
 	if err != nil || len(fields) == 0 {
 		return activity{hidden: true}
 	}
 	c := call{thread: t}
-	if len(fields) <= len(c.arguments) {
+	if len(fields) <= len(c.arguments) { // it says "running"
 		return activity{running: true}
 	}
 	c.number, _ = strconv.ParseUint(fields[0], 10, 64)
@@ -90,7 +95,7 @@ func (o *procObserver) waitIn(c *call) activity {
 		return activity{}
 	case unix.SYS_RT_SIGSUSPEND:
 		// This is how timeout(1) waits.
-		alarms, _ := os.ReadFile("/proc/" + strconv.Itoa(c.thread.pid) + "/timers")
+		alarms, _ := c.thread.Read("../../timers")
 		return activity{wakeable: len(alarms) > 0}
 	case unix.SYS_WAIT4, unix.SYS_WAITID:
 		return activity{}
@@ -102,9 +107,9 @@ func (o *procObserver) waitIn(c *call) activity {
 func (o *procObserver) waitOn(c *call, fds []int, timeout, soon time.Duration) activity {
 	var wait activity
 	for _, fd := range fds[:min(len(fds), mostWatched)] {
-		switch info := c.thread.file(fd); info.Mode & unix.S_IFMT {
+		switch info := c.thread.Stat(fd); info.Mode & unix.S_IFMT {
 		case unix.S_IFCHR:
-			wait.reading = wait.reading || info.Rdev == o.terminal || info.Rdev == unix.Mkdev(5, 0) // /dev/tty
+			wait.reading = wait.reading || info.Rdev == o.terminal || info.Rdev == ownTerminal
 		case unix.S_IFSOCK:
 			wait.wakeable = true
 		}
@@ -130,7 +135,7 @@ func milliseconds(argument uint64) time.Duration {
 // memory returns bytes of the thread's, or zeros if it has ended.
 func (c *call) memory(address uint64, size int) []byte {
 	bytes := make([]byte, size)
-	if file, err := os.Open(c.thread.path("mem")); err == nil {
+	if file, err := os.Open(c.thread.Path("mem")); err == nil {
 		_, _ = file.ReadAt(bytes, int64(address))
 		_ = file.Close()
 	}
@@ -198,7 +203,7 @@ func (c *call) polled() []int {
 
 // registered is selected for an epoll_wait.
 func (c *call) registered() []int {
-	text, _ := c.thread.read("fdinfo/" + strconv.Itoa(int(c.arguments[0])))
+	text, _ := c.thread.Read("fdinfo/" + strconv.Itoa(int(c.arguments[0])))
 	var fds []int
 	for line := range strings.Lines(text) {
 		var fd, events int

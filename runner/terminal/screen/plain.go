@@ -1,7 +1,6 @@
 package screen
 
 import (
-	"slices"
 	"strings"
 
 	uv "github.com/charmbracelet/ultraviolet"
@@ -85,7 +84,7 @@ func (s *Screen) takesPlainLines() bool {
 		return false
 	}
 	for y := cursor.Y; y < s.options.Rows; y++ {
-		if slices.ContainsFunc(s.row(y), func(cell uv.Cell) bool { return cell.Content != " " || !cell.Link.IsZero() }) {
+		if len(s.row(y)) > 0 {
 			return false
 		}
 	}

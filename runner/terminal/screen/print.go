@@ -117,11 +117,18 @@ func (s *Screen) scroll(sequence string) {
 	s.emulator.ClearScrollback()
 }
 
-// row returns a copy of the cells of a row.
+// row returns a copy of the cells of a row, less the empty ones at its end.
 func (s *Screen) row(y int) uv.Line {
-	row := make(uv.Line, s.options.Columns)
+	end := s.options.Columns
+	for end > 0 && isEmpty(s.emulator.CellAt(end-1, y)) {
+		end--
+	}
+	row := make(uv.Line, end)
 	for x := range row {
 		row[x] = *s.emulator.CellAt(x, y)
 	}
 	return row
 }
+
+// isEmpty counts a space in any style, since blanks at the end of a line are dropped.
+func isEmpty(cell *uv.Cell) bool { return cell.Content == " " && cell.Link.Params == "" }

@@ -157,7 +157,7 @@ func nextToken(output string) string {
 		return output[:1]
 	case output[0] != ansi.ESC:
 		return leadingText(output)
-	case len(output) > 1 && strings.Contains("]PX^_", output[1:2]):
+	case len(output) > 1 && strings.ContainsAny(output[1:2], "]PX^_"):
 		// The library ends a string at the byte 0x9c, which is also part of "✓" in a window's title.
 		end := strings.IndexAny(output[1:], "\a\x18\x1a\x1b")
 		if end < 0 {

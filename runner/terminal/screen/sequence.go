@@ -1,8 +1,8 @@
 package screen
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -69,7 +69,7 @@ func (s *Screen) style(sequence string) {
 func (s *Screen) controlSequence(body string) {
 	name, numbers := parseControlSequence(body)
 	count := max(1, numbers[0])
-	if len(name) == 1 && strings.Contains("@ABCDEFGHJLMPXZ`adefru", name) {
+	if len(name) == 1 && strings.ContainsAny(name, "@ABCDEFGHJLMPXZ`adefru") {
 		s.modes.wrapPending = false
 	}
 	switch name {
@@ -185,9 +185,9 @@ func (s *Screen) deleteCharacters(count int) {
 	cursor := s.emulator.CursorPosition()
 	count = min(count, s.options.Columns-cursor.X)
 	s.emulate(fmt.Sprintf("\x1b[%dX", count))
-	blanks := slices.Repeat(uv.Line{uv.EmptyCell}, count)
-	for x, cell := range append(slices.Delete(s.row(cursor.Y), cursor.X, cursor.X+count), blanks...) {
-		*s.emulator.CellAt(x, cursor.Y) = cell
+	for x := cursor.X; x < s.options.Columns; x++ {
+		moved := cmp.Or(s.emulator.CellAt(x+count, cursor.Y), &uv.EmptyCell)
+		*s.emulator.CellAt(x, cursor.Y) = *moved
 	}
 }
 
