@@ -3,9 +3,6 @@ local M = {}
 
 local CUT = '… (:messages)'
 
---- A message that is longer than the screen would stop at a more-prompt.
-local MAX_CHARACTERS = 500
-
 ---@type { text: string }? the latest warning, as a new table each time
 M.last_warning = nil
 
@@ -23,7 +20,7 @@ end
 ---@param text string
 ---@return string
 local function one_line(text)
-  return 'shout: ' .. vim.fn.strcharpart(text, 0, MAX_CHARACTERS):gsub('%s*\n%s*', ' ')
+  return 'shout: ' .. text:gsub('%s*\n%s*', ' ')
 end
 
 --- Shows text that is not worth keeping in the history.

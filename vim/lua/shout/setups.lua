@@ -47,8 +47,10 @@ end
 local function open(client, copies, buf)
   local copy = { uri = vim.uri_from_bufnr(buf), version = 1, lines = vim.api.nvim_buf_line_count(buf) }
   copies[buf] = copy
+  -- The server takes a document with no language for a transcript.
+  local language = vim.bo[buf].filetype ~= '' and vim.bo[buf].filetype or 'plaintext'
   compat.call(client, 'notify', 'textDocument/didOpen', {
-    textDocument = { uri = copy.uri, version = copy.version, languageId = vim.bo[buf].filetype, text = text(buf, 0, -1) },
+    textDocument = { uri = copy.uri, version = copy.version, languageId = language, text = text(buf, 0, -1) },
   })
 
   ---@param change lsp.TextDocumentContentChangeEvent

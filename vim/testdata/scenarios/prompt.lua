@@ -25,6 +25,10 @@ return function(T)
   last_line('shout: not accepted[^\n]*… %(:messages%)')
   type(':messages\r')
   T.see('again')
-  type('\r:qall!\r')
+
+  -- Longer than the screen, and during a typed command.
+  type("\r:lua require('shout.message').warn(('x'):rep(9000))\r")
+  last_line('shout: x+… %(:messages%)')
+  type(':qall!\r')
   T.wait({}, T.servers)
 end
