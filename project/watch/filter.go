@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"shout/project/discover"
 	"shout/project/environ"
 )
 
@@ -42,7 +43,7 @@ type unsearched struct{}
 func (unsearched) refuse(candidates []candidate) map[string]bool {
 	refused := map[string]bool{}
 	for _, c := range candidates {
-		if name := filepath.Base(c.path); c.isFolder && (name[0] == '.' || name == "node_modules") {
+		if c.isFolder && !discover.Searched(filepath.Base(c.path)) {
 			refused[c.path] = true
 		}
 	}

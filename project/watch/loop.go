@@ -43,10 +43,7 @@ type Loop struct {
 	watcher *Watcher
 	// ended gives a value when the last of the runs in progress has ended.
 	ended chan struct{}
-
-	// These are Wait's alone.
-	find       func(context.Context) ([]discover.Target, error)
-	findFailed bool
+	find  func(context.Context) ([]discover.Target, error)
 
 	mu      sync.Mutex
 	tests   *tests
@@ -55,6 +52,8 @@ type Loop struct {
 	lastEnd time.Time
 	// pending holds the changes that no run has been started for.
 	pending map[string]Kind
+	// isStuck is set if the tests could not be found, and nothing has changed since.
+	isStuck bool
 	ignored []string
 	err     error
 }
@@ -154,7 +153,6 @@ func (l *Loop) Wait(ctx context.Context) (Rerun, error) {
 			if !open {
 				return Rerun{}, ErrClosed
 			}
-			l.findFailed = false
 		}
 	}
 }
@@ -162,8 +160,7 @@ func (l *Loop) Wait(ctx context.Context) (Rerun, error) {
 // next returns what there is to do now, which may be nothing.
 func (l *Loop) next(ctx context.Context) (Rerun, error) {
 	changes, before, err := l.takePending()
-	if err != nil || l.findFailed {
-		l.putBack(changes)
+	if err != nil {
 		return Rerun{}, err
 	}
 	var rerun Rerun
@@ -171,9 +168,7 @@ func (l *Loop) next(ctx context.Context) (Rerun, error) {
 	if len(changes) > 0 {
 		now, err = before.after(ctx, changes, l.find)
 		if err != nil {
-			// It would only fail again until something else changes.
-			l.findFailed = ctx.Err() == nil
-			l.putBack(changes)
+			l.putBack(changes, ctx.Err() == nil)
 			return Rerun{}, err
 		}
 		rerun = now.rerun(before, slices.Sorted(maps.Keys(changes)))
@@ -204,22 +199,28 @@ func (l *Loop) takePending() (map[string]Kind, *tests, error) {
 		return nil, l.tests, nil
 	}
 	l.collect()
-	changes, err := l.pending, l.err
+	if err := l.err; err != nil || l.isStuck {
+		l.err = nil
+		return nil, l.tests, err
+	}
+	changes := l.pending
 	l.pending = map[string]Kind{}
-	l.err = nil
-	return changes, l.tests, err
+	return changes, l.tests, nil
 }
 
-func (l *Loop) putBack(changes map[string]Kind) {
+func (l *Loop) putBack(changes map[string]Kind, isStuck bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	isStuck = isStuck && len(l.pending) == 0
 	for path, kind := range changes {
 		l.addPending(Change{path, kind})
 	}
+	l.isStuck = isStuck
 }
 
 // addPending keeps it known that a file came or went, since the tests must then be found again.
 func (l *Loop) addPending(c Change) {
+	l.isStuck = false
 	if _, isPending := l.pending[c.Path]; !isPending || c.Kind != Modified {
 		l.pending[c.Path] = c.Kind
 	}
