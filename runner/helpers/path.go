@@ -46,7 +46,7 @@ func (k *Kit) mendPath(status, path string) []string {
 		lines = append(lines, "PATH="+shellscan.Quote(mended))
 	}
 	if status != "0" {
-		lines = append(lines, `(\exit `+status+")")
+		lines = append(lines, `(\exit `+status+") && :")
 	}
 	return lines
 }

@@ -46,6 +46,8 @@ type Area struct {
 	shared string
 	// spare holds empty temporary directories for later boxes.
 	spare []string
+	// kept holds the temporary directories of kept boxes.
+	kept []string
 }
 
 // Open returns an area under $TMPDIR, and starts to remove what killed runs have left there.
@@ -63,7 +65,7 @@ func (a *Area) NewBox() (*Box, error) {
 	if err != nil {
 		return nil, err
 	}
-	temp, err := a.takeTemp()
+	temp, err := a.takeTemp(dir)
 	if err != nil {
 		return nil, errors.Join(err, Remove(dir))
 	}
@@ -108,6 +110,9 @@ func (a *Area) Finish() error {
 	}
 	for _, dir := range a.spare {
 		err = errors.Join(err, Remove(dir))
+	}
+	for _, dir := range a.kept {
+		_ = os.Remove(dir) // it stays if the test has left anything in it
 	}
 	return errors.Join(err, a.run.remove())
 }
@@ -173,18 +178,4 @@ func (a *Area) newDirOf(run *runDir, prefix string) (string, error) {
 			return "", a.cannotMake(err)
 		}
 	}
-}
-
-// NewArea is Open(false).
-func NewArea() *Area { return Open(false) }
-
-// Close is Finish.
-func (a *Area) Close(keep bool) error {
-	a.keep = keep
-	for _, name := range namesIn(a.temp) {
-		if a.run != nil && a.run.owns(name) && name[:4] == tempPrefix {
-			_ = Remove(filepath.Join(a.temp, name))
-		}
-	}
-	return a.Finish()
 }

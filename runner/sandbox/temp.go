@@ -5,9 +5,19 @@ import "os"
 // tempPrefix is short because programs put sockets in $TMPDIR, and a socket's path may have about 100 bytes.
 const tempPrefix = "tmp-"
 
-// takeTemp returns an empty temporary directory.
-func (a *Area) takeTemp() (string, error) {
+// takeTemp returns an empty temporary directory for the box at boxDir.
+func (a *Area) takeTemp(boxDir string) (string, error) {
 	a.mu.Lock()
+	if a.keep {
+		defer a.mu.Unlock()
+		// The report names only the box, so this name has to follow from that one.
+		dir := boxDir + ".tmp"
+		if err := os.Mkdir(dir, 0o700); err != nil {
+			return "", a.cannotMake(err)
+		}
+		a.kept = append(a.kept, dir)
+		return dir, nil
+	}
 	if last := len(a.spare) - 1; last >= 0 {
 		defer a.mu.Unlock()
 		dir := a.spare[last]
@@ -22,7 +32,7 @@ func (a *Area) takeTemp() (string, error) {
 // On ext4, that takes about a third off BenchmarkBox.
 func (a *Area) giveBackTemp(dir string) error {
 	info, err := os.Lstat(dir)
-	if err != nil || info.Mode() != os.ModeDir|0o700 {
+	if err != nil || info.Mode() != os.ModeDir|0o700 || a.keep {
 		return Remove(dir)
 	}
 	// Under a new name, it is out of reach of any process that the last test left.

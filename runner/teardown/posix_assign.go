@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"shout/parser/shellscan"
-
 	"mvdan.cc/sh/v3/syntax"
+
+	"shout/parser/shellscan"
 )
 
 // plainPrograms take all that they act on as arguments, so a variable that is not in the teardown's text cannot reach them.
