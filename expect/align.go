@@ -12,20 +12,16 @@ const (
 	nearby = 48
 )
 
-// align lines up sides that do not match.
-func (a *Alignment) align() {
-	a.Ops, a.w, a.g, a.budget = nil, 0, 0, thoroughWork
-	a.between(len(a.Want), a.Got.Len(), a.byStepping)
-}
-
 // between aligns up to the given ends, handing a stretch too large for a table to large.
-func (a *Alignment) between(wantEnd, gotEnd int, large func(wantEnd, gotEnd int)) {
-	for a.w < wantEnd && a.g < gotEnd && a.Want[a.w].matches(a.Got.At(a.g)) {
+func (a *aligner) between(wantEnd, gotEnd int, large func(wantEnd, gotEnd int)) {
+	for a.w < wantEnd && a.g < gotEnd && a.keeps(a.w, a.g) {
 		a.add(Keep, 1, 1)
 	}
 	tail := 0
-	for a.w < wantEnd && a.g < gotEnd && a.Want[wantEnd-1].matches(a.Got.At(gotEnd-1)) {
-		wantEnd, gotEnd, tail = wantEnd-1, gotEnd-1, tail+1
+	for a.w < wantEnd && a.g < gotEnd && a.keeps(wantEnd-1, gotEnd-1) {
+		wantEnd--
+		gotEnd--
+		tail++
 	}
 	switch cells := (wantEnd - a.w) * (gotEnd - a.g); {
 	case cells == 0:
@@ -40,33 +36,57 @@ func (a *Alignment) between(wantEnd, gotEnd int, large func(wantEnd, gotEnd int)
 }
 
 // blindly pairs lines in order, without searching.
-func (a *Alignment) blindly(wantEnd, gotEnd int) {
+func (a *aligner) blindly(wantEnd, gotEnd int) {
 	for a.w < wantEnd {
 		switch {
-		case a.Want[a.w].AnyLines:
+		case a.want[a.w].AnyLines:
 			a.add(Absorb, 1, max(0, gotEnd-a.g-(wantEnd-a.w-1)))
 		case a.g == gotEnd:
-			a.add(Delete, 1, 0)
-		case a.Want[a.w].matches(a.Got.At(a.g)):
-			a.add(Keep, 1, 1)
+			a.addAbsent()
 		default:
-			a.add(Replace, 1, 1)
+			a.addGreedily(gotEnd)
 		}
 	}
 	a.add(Insert, 0, gotEnd-a.g)
 }
 
+// keeps reports whether an expected line takes exactly one line, and matches this one.
+func (a *aligner) keeps(w, g int) bool { return a.want[w].IsSingle() && a.want[w].Matches(a.got.At(g)) }
+
+// addAbsent extends the ops by an expected line that has no actual one.
+func (a *aligner) addAbsent() {
+	if a.want[a.w].Optional {
+		a.addMatch(0)
+	} else {
+		a.add(Delete, 1, 0)
+	}
+}
+
+// addGreedily gives the next expected line all that it can take. If it needs a line and matches none, it is replaced.
+func (a *aligner) addGreedily(gotEnd int) {
+	want := &a.want[a.w]
+	taken := 0
+	for a.g+taken < gotEnd && (taken == 0 || want.Repeated) && want.Matches(a.got.At(a.g+taken)) {
+		taken++
+	}
+	if taken > 0 || want.Optional {
+		a.addMatch(taken)
+	} else {
+		a.add(Replace, 1, 1)
+	}
+}
+
 // byStepping steps over small changes, which needs no index of the lines, and leaves the rest to byAnchors.
-func (a *Alignment) byStepping(wantEnd, gotEnd int) {
+func (a *aligner) byStepping(wantEnd, gotEnd int) {
 	const small = 16
 	for a.w < wantEnd && a.g < gotEnd {
-		if a.Want[a.w].matches(a.Got.At(a.g)) {
+		if a.keeps(a.w, a.g) {
 			a.add(Keep, 1, 1)
 			continue
 		}
 		limit := min(wantEnd, a.w+2*small)
 		w, g, found := a.nextAgreement(limit, gotEnd, small)
-		if !found || a.stretchEnd(a.w, limit) < limit {
+		if !found || a.singlesEnd(a.w, limit) < limit {
 			break
 		}
 		a.between(w, g, a.blindly)
@@ -75,7 +95,7 @@ func (a *Alignment) byStepping(wantEnd, gotEnd int) {
 }
 
 // byAnchors splits at lines that occur once on each side and in the same order, as patience diff does.
-func (a *Alignment) byAnchors(wantEnd, gotEnd int) {
+func (a *aligner) byAnchors(wantEnd, gotEnd int) {
 	for _, anchor := range longestAscending(a.uniquePairs(wantEnd, gotEnd)) {
 		a.between(int(anchor.want), int(anchor.got), a.byWalking)
 		a.add(Keep, 1, 1)
@@ -85,23 +105,24 @@ func (a *Alignment) byAnchors(wantEnd, gotEnd int) {
 
 type pair struct{ want, got int32 }
 
-func (a *Alignment) uniquePairs(wantEnd, gotEnd int) []pair {
+func (a *aligner) uniquePairs(wantEnd, gotEnd int) []pair {
 	const unseen, repeated = -1, -2
 	var pairs []pair
 	index := make(map[string]int32, min(wantEnd-a.w, 1<<20))
 	for w := a.w; w < wantEnd; w++ {
-		if !a.Want[w].isLiteral() {
+		text, isLiteral := a.want[w].literal()
+		if !isLiteral || !a.want[w].IsSingle() {
 			continue
 		}
-		if i, seen := index[a.Want[w].Text]; seen {
+		if i, seen := index[text]; seen {
 			pairs[i].got = repeated
 		} else {
-			index[a.Want[w].Text] = int32(len(pairs))
+			index[text] = int32(len(pairs))
 			pairs = append(pairs, pair{int32(w), unseen})
 		}
 	}
 	for g := a.g; g < gotEnd; g++ {
-		if i, ok := index[a.Got.At(g)]; ok && pairs[i].got == unseen {
+		if i, ok := index[a.got.At(g)]; ok && pairs[i].got == unseen {
 			pairs[i].got = int32(g)
 		} else if ok {
 			pairs[i].got = repeated
@@ -125,13 +146,15 @@ func longestAscending(pairs []pair) []pair {
 		if n == len(ends) {
 			ends = append(ends, 0)
 		}
-		if ends[n] = i; n > 0 {
+		ends[n] = i
+		if n > 0 {
 			previous[i] = ends[n-1]
 		}
 	}
 	longest := make([]pair, len(ends))
 	for n := len(ends) - 1; n >= 0; n-- {
-		if longest[n] = pairs[ends[n]]; n > 0 {
+		longest[n] = pairs[ends[n]]
+		if n > 0 {
 			ends[n-1] = previous[ends[n]]
 		}
 	}
@@ -139,22 +162,22 @@ func longestAscending(pairs []pair) []pair {
 }
 
 // byWalking goes down both sides, and after a difference picks up at the nearest agreement.
-func (a *Alignment) byWalking(wantEnd, gotEnd int) {
+func (a *aligner) byWalking(wantEnd, gotEnd int) {
 	for a.w < wantEnd && a.g < gotEnd {
 		switch {
-		case a.Want[a.w].AnyLines:
+		case a.want[a.w].AnyLines:
 			a.add(Absorb, 1, a.afterWildcard(wantEnd, gotEnd)-a.g)
-		case a.Want[a.w].matches(a.Got.At(a.g)):
-			a.add(Keep, 1, 1)
+		case !a.want[a.w].IsSingle() || a.keeps(a.w, a.g):
+			a.addGreedily(gotEnd)
 		default:
-			w, g, _ := a.nextAgreement(a.stretchEnd(a.w, min(wantEnd, a.w+a.reach())), gotEnd, a.reach())
+			w, g, _ := a.nextAgreement(a.singlesEnd(a.w, min(wantEnd, a.w+a.reach())), gotEnd, a.reach())
 			a.between(w, g, a.blindly)
 		}
 	}
 	a.blindly(wantEnd, gotEnd)
 }
 
-func (a *Alignment) reach() int {
+func (a *aligner) reach() int {
 	if a.budget > 0 {
 		return 1024
 	}
@@ -162,9 +185,9 @@ func (a *Alignment) reach() int {
 }
 
 // afterWildcard returns the actual line at which the stretch after a "..." line fits best.
-func (a *Alignment) afterWildcard(wantEnd, gotEnd int) int {
+func (a *aligner) afterWildcard(wantEnd, gotEnd int) int {
 	from := a.w + 1
-	to := a.stretchEnd(from, wantEnd)
+	to := a.singlesEnd(from, wantEnd)
 	if to == wantEnd {
 		return max(a.g, gotEnd-(to-from))
 	}
@@ -188,7 +211,7 @@ func (a *Alignment) afterWildcard(wantEnd, gotEnd int) int {
 }
 
 // nextAgreement returns the nearest lines from which a few in a row match, or else some way ahead on both sides.
-func (a *Alignment) nextAgreement(wantEnd, gotEnd, reach int) (w, g int, found bool) {
+func (a *aligner) nextAgreement(wantEnd, gotEnd, reach int) (w, g int, found bool) {
 	const inARow = 3
 	for distance := 1; distance < reach-inARow; distance++ {
 		for w = a.w; w <= a.w+distance && w < wantEnd; w++ {

@@ -5,55 +5,13 @@
 package expect
 
 import (
+	"slices"
 	"strings"
+	"sync"
 
 	"shout/parser"
 	"shout/parser/keys"
 )
-
-// Notation is how a kind of file writes expected output.
-type Notation interface {
-	// Render returns a command's result as the lines to compare, each ending in a newline.
-	Render(output string, status int) string
-	// IsPlain reports whether these lines of the file match their own bytes and nothing else.
-	IsPlain(source string) bool
-	// Compile reads an expected line.
-	Compile(line string) Pattern
-	// Spell returns an expected line that matches only this line of the output of code.
-	Spell(line, code string) string
-	// Fit guards an expected line that would be read as something else in its place.
-	Fit(line string, place Place) string
-	// Spellings returns the notations to try for an expectation that must fit several runs, the plainest first.
-	Spellings() []Notation
-}
-
-// Place says what an expected line could be mistaken for.
-type Place struct {
-	// AfterOpenCommand is set for the first line after a command that "> " would continue.
-	AfterOpenCommand bool
-	// Last is set for the last line of output, and NoStatus when no status follows that.
-	Last, NoStatus bool
-}
-
-// Pattern is a compiled expected line.
-type Pattern struct {
-	// Text is the line as written, and Line its number.
-	Text string
-	Line int32
-	// AnyLines is set for a line that stands for any number of lines.
-	AnyLines bool
-	// Test decides a match. When it is nil, only Text matches.
-	Test func(line string) bool
-}
-
-func (p *Pattern) matches(line string) bool {
-	if p.Test == nil {
-		return !p.AnyLines && p.Text == line
-	}
-	return p.Test(line)
-}
-
-func (p *Pattern) isLiteral() bool { return p.Test == nil && !p.AnyLines }
 
 // Actual is what a command did.
 type Actual struct {
@@ -69,111 +27,107 @@ type Actual struct {
 	CutShort bool
 }
 
-// Comparison is the judgement of one result against one case.
-// It is not safe for concurrent use: it aligns on demand.
+// Comparison is the judgement of one result against one case. It is safe for concurrent use.
 type Comparison struct {
 	Case     *parser.Case
 	Notation Notation
 	Actual
 
 	OutputOK, StatusOK bool
+	// Unsent is the first input that was never sent, if there is one.
+	Unsent *Input
 	// Captures holds the variables that the shell must have from the next command on.
 	Captures map[string]string
 
-	alignment, unaligned *Alignment
+	aligned *aligned
+}
+
+// aligned holds the alignments of a comparison. They are made on demand, since few results need them.
+type aligned struct {
+	once       sync.Once
+	alignments []*Alignment
 }
 
 // Compare judges a command's output and status.
 func Compare(c *parser.Case, notation Notation, actual Actual) *Comparison {
-	result := &Comparison{Case: c, Notation: notation, Actual: actual, StatusOK: c.Status.Allows(actual.Status)}
-	if result.OutputOK = result.identical(); !result.OutputOK {
-		// A failure will be aligned. A pass seldom is, and need not hold on to its lines.
-		if a := result.lineUp(); a.place() {
-			result.OutputOK = true
-		} else {
-			result.unaligned = a
-		}
+	result := &Comparison{Case: c, Notation: notation, Actual: actual, aligned: &aligned{}}
+	result.StatusOK = actual.CutShort || c.Status.Allows(actual.Status)
+	if result.isIdentical() {
+		result.OutputOK = true
+		return result
 	}
+	alignments := result.outline()
+	result.Unsent = alignments[len(alignments)-1].Input
+	notation = notation.WithVariables(actual.Variables)
+	result.Captures, result.OutputOK = matchAll(alignments, notation)
+	if result.OutputOK || len(notation.Enabled().Declared) == 0 || !compileLines(alignments, notation) {
+		return result
+	}
+	// A line that matched captures its variables, though others did not match.
+	for _, a := range alignments {
+		a.align()
+	}
+	result.Captures, _ = readCaptures(alignments)
+	result.OutputOK = !slices.ContainsFunc(result.Alignments(), (*Alignment).Differs)
 	return result
 }
 
 // OK reports whether the command passed.
-func (c *Comparison) OK() bool { return c.OutputOK && c.StatusOK && len(c.Case.Stray) == 0 }
+func (c *Comparison) OK() bool {
+	return c.OutputOK && c.StatusOK && len(c.Case.Stray) == 0 && c.Unsent == nil && !c.CutShort
+}
 
-// identical is the common case, which needs no work for each line.
-func (c *Comparison) identical() bool {
-	rest := c.Notation.Render(c.Output, c.Status)
+// Bound returns the notation in which each variable has the value that it was compared with.
+func (c *Comparison) Bound() Notation {
+	return c.Notation.WithVariables(c.Variables).WithVariables(c.Captures)
+}
+
+// isIdentical is the common case, which needs no work for each line.
+func (c *Comparison) isIdentical() bool {
+	output := c.Notation.render(c.Output, c.Status)
+	rest := output
 	for _, run := range c.Case.Expected {
-		var ok bool
-		if rest, ok = strings.CutPrefix(rest, run.Text); !ok || !c.Notation.IsPlain(run.Text) {
+		var starts bool
+		rest, starts = strings.CutPrefix(rest, run.Text)
+		if !starts {
 			return false
 		}
 	}
-	return rest == ""
+	enabled := c.Notation.Enabled()
+	mayHaveStderr := enabled.Stderr && (c.Stderr != "" || strings.Contains(output, strings.TrimSpace(parser.StderrPrefix)))
+	mayHaveInput := enabled.Terminal && (len(c.Frames) > 1 || strings.Contains(output, parser.TypePrefix) || strings.Contains(output, parser.PressPrefix))
+	return rest == "" && !mayHaveStderr && !mayHaveInput && c.Notation.isPlain(output)
 }
 
-// lineUp prepares the two sides, without aligning them.
-func (c *Comparison) lineUp() *Alignment {
-	a := &Alignment{Got: splitLines(c.Notation.Render(c.Output, c.Status))}
-	count := 1
-	for _, run := range c.Case.Expected {
-		count += strings.Count(run.Text, "\n")
+// outline returns both sides of each stream, or of each frame that was reached.
+func (c *Comparison) outline() []*Alignment {
+	alignments := outline(c.Case, c.Notation)
+	if c.Notation.Enabled().Terminal {
+		alignments = alignments[:min(len(alignments), max(len(c.Frames), 1))]
 	}
-	a.Want = make([]Pattern, 0, count)
-	compiled := map[string]Pattern{} // patterns that repeat, repeat early
-	for _, run := range c.Case.Expected {
-		plain := c.Notation.IsPlain(run.Text)
-		for n, text := range run.Lines() {
-			p := Pattern{Text: text}
-			if !plain {
-				var known bool
-				if p, known = compiled[text]; !known {
-					if p = c.Notation.Compile(text); p.Test != nil && len(compiled) < 1024 {
-						compiled[text] = p
-					}
-				}
-			}
-			p.Line = int32(n)
-			a.Want = append(a.Want, p)
+	for i, a := range alignments {
+		output := c.Output
+		if a.Stderr {
+			output = c.Stderr
+		} else if i < len(c.Frames) {
+			output = c.Frames[i].Text
+			a.Prompted = c.Frames[i].Prompted
 		}
+		a.Got = splitLines(c.Notation.render(output, c.Status))
 	}
-	return a
+	return alignments
 }
 
-// Alignment pairs the expected lines with the actual ones.
-func (c *Comparison) Alignment() *Alignment {
-	switch {
-	case c.alignment != nil:
-	case c.OutputOK:
-		c.alignment = c.lineUp()
-		c.alignment.place()
-	default:
-		c.alignment = c.unaligned
-		c.alignment.align()
-	}
-	return c.alignment
+// Alignments pairs the expected lines with the actual ones: those of the output, and then those
+// of standard error if it is apart. On a terminal, there is one for each frame that was reached.
+func (c *Comparison) Alignments() []*Alignment {
+	c.aligned.once.Do(func() {
+		alignments := c.outline()
+		compileLines(alignments, c.Bound())
+		for _, a := range alignments {
+			a.align()
+		}
+		c.aligned.alignments = alignments
+	})
+	return c.aligned.alignments
 }
-
-// Lines is text with an index of its lines: four bytes for each, where a slice of strings takes sixteen.
-type Lines struct {
-	text   string
-	starts []int32 // and the end of the last
-}
-
-func splitLines(text string) Lines {
-	starts := make([]int32, 1, strings.Count(text, "\n")+1)
-	for at := 0; at < len(text); {
-		at += strings.IndexByte(text[at:], '\n') + 1
-		starts = append(starts, int32(at))
-	}
-	return Lines{text, starts}
-}
-
-// Len returns the number of lines.
-func (l Lines) Len() int { return len(l.starts) - 1 }
-
-// Join returns the lines [from, to), of which there must be some, with newlines between them.
-func (l Lines) Join(from, to int) string { return l.text[l.starts[from] : l.starts[to]-1] }
-
-// At returns a line without its newline.
-func (l Lines) At(i int) string { return l.Join(i, i+1) }

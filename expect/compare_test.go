@@ -45,14 +45,14 @@ type fataler interface{ Fatalf(string, ...any) }
 
 // checkAlignment checks that the ops cover both sides and claim nothing false. It returns the lines kept.
 func checkAlignment(t fataler, c *expect.Comparison, same func(expected, actual string) bool) (kept int) {
-	a := c.Alignment()
+	a := c.Alignments()[0]
 	w, g, differs := 0, 0, false
 	for _, op := range a.Ops {
 		if op.Want != w || op.Got != g {
 			t.Fatalf("%+v does not follow on from %d, %d", op, w, g)
 		}
 		for ; w < op.WantEnd; w++ {
-			if a.Want[w].AnyLines != (op.Kind == expect.Absorb) {
+			if a.Want[w].AnyLines != (op.Kind == expect.Absorb) && a.Want[w].IsSingle() {
 				t.Fatalf("%+v covers %q", op, a.Want[w].Text)
 			}
 			if op.Kind == expect.Keep {
@@ -144,7 +144,11 @@ func TestLargeAlignmentsKeepWhatDidNotChange(t *testing.T) {
 	}
 }
 
-func TestSpell(t *testing.T) {
+func written(n expect.Notation, line, code string) string {
+	return n.Write(n.Recognize(line, code, nil), expect.Target{})
+}
+
+func TestWrite(t *testing.T) {
 	n := expect.NewTranscript(expect.Options{
 		Values:      map[string]string{"SHOUT_DIR": "/t/d", "SHOUT_SOURCE_DIR": "/p/s", "SHOUT_PROJECT_DIR": "/p", "PORT": "5400"},
 		Directories: []string{"SHOUT_DIR", "SHOUT_SOURCE_DIR", "SHOUT_PROJECT_DIR"}, Port: "PORT",
@@ -165,15 +169,15 @@ func TestSpell(t *testing.T) {
 		"a ":                                 `a\x20 (esc)`,
 		"\x1b[1m/p\t\\\r\xff\u0085é":         `\e[1m$SHOUT_PROJECT_DIR\t\\\r\xff\xc2\x85é (esc)`,
 	} {
-		if got := n.Spell(actual, "cmd"); got != want {
-			t.Errorf("%q is spelled %q, want %q", actual, got, want)
+		if got := written(n, actual, "cmd"); got != want {
+			t.Errorf("%q is written %q, want %q", actual, got, want)
 		}
 	}
-	if got := n.Spell("5400", "echo $PORT"); got != "$PORT" {
-		t.Errorf("the port of a command that mentions it is spelled %q", got)
+	if got := written(n, "5400", "echo $PORT"); got != "$PORT" {
+		t.Errorf("the port of a command that mentions it is written %q", got)
 	}
 	root := expect.NewTranscript(expect.Options{Values: map[string]string{"SHOUT_PROJECT_DIR": "/", "PORT": "80"}, Directories: []string{"SHOUT_PROJECT_DIR"}})
-	if got := root.Spell("/ /a :80", "cmd"); got != "/ /a :80" {
-		t.Errorf("the root, or a port that the file set, is spelled %q", got)
+	if got := written(root, "/ /a :80", "cmd"); got != "/ /a :80" {
+		t.Errorf("the root, or a port that the file set, is written %q", got)
 	}
 }

@@ -1,8 +1,8 @@
 package expect
 
 import (
+	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -16,11 +16,30 @@ type Cram struct {
 	Indent string
 }
 
-// Spellings implements Notation.
-func (c Cram) Spellings() []Notation { return []Notation{c} }
+const globSuffix = " (glob)"
 
-// Render implements Notation.
-func (Cram) Render(output string, status int) string {
+// Enabled implements Notation.
+func (Cram) Enabled() parser.Notations { return parser.Notations{} }
+
+// HasDirectives implements Notation.
+func (Cram) HasDirectives() bool { return false }
+
+// WithVariables implements Notation.
+func (c Cram) WithVariables(map[string]string) Notation { return c }
+
+// Variants implements Notation.
+func (c Cram) Variants() []Notation { return []Notation{c} }
+
+// Recognize implements Notation. Nothing has a name in a cram file.
+func (Cram) Recognize(line, _ string, kept []Span) []Segment { return cutAround(line, kept) }
+
+// PatternFor implements Notation.
+func (Cram) PatternFor([]string) (Segment, bool) { return Segment{}, false }
+
+// Guard implements Notation. No line of a cram file depends on its position.
+func (Cram) Guard(line string, _ Position) string { return line }
+
+func (Cram) render(output string, status int) string {
 	if status == 0 && strings.HasSuffix(output, "\n") && !needsCramEscape(output) {
 		return output
 	}
@@ -34,7 +53,8 @@ func (Cram) Render(output string, status int) string {
 			end++
 		}
 		line, ended := strings.CutSuffix(output[:end], "\n")
-		if output = output[end:]; !ended {
+		output = output[end:]
+		if !ended {
 			line += " (no-eol)"
 		}
 		if needsCramEscape(line) {
@@ -82,79 +102,112 @@ func cramUnescape(line string) string {
 	var out []byte
 	for {
 		before, rest, found := strings.Cut(line, `\`)
-		if out, line = append(out, before...), rest; !found {
+		out = append(out, before...)
+		line = rest
+		if !found {
 			return string(out)
 		}
 		head := rest[:min(len(rest), 3)]
 		octal := head[:len(head)-len(strings.TrimLeft(head, "01234567"))]
 		if n, err := strconv.ParseUint(octal, 8, 16); err == nil {
-			out, line = append(out, byte(n)), rest[len(octal):]
+			out = append(out, byte(n))
+			line = rest[len(octal):]
 		} else if n, err := strconv.ParseUint(strings.TrimPrefix(head, "x"), 16, 8); err == nil && len(head) == 3 && head[0] == 'x' {
-			out, line = append(out, byte(n)), rest[3:]
+			out = append(out, byte(n))
+			line = rest[3:]
 		} else if i := strings.Index(`\'"abfnrtv`, head[:min(len(head), 1)]); i >= 0 && head != "" {
-			out, line = append(out, "\\'\"\a\b\f\n\r\t\v"[i]), rest[1:]
+			out = append(out, "\\'\"\a\b\f\n\r\t\v"[i])
+			line = rest[1:]
 		} else {
 			out = append(out, '\\')
 		}
 	}
 }
 
-// IsPlain implements Notation.
-func (Cram) IsPlain(source string) bool {
+func (Cram) isPlain(source string) bool {
 	return !strings.Contains(source, ")") && !needsCramEscape(source)
 }
 
-// Compile tries the line's own text first, as cram does.
-func (c Cram) Compile(line string) Pattern {
-	if c.IsPlain(line) {
-		return Pattern{Text: line}
+// Read implements Notation.
+func (Cram) Read(line string) []Segment {
+	if pattern, ok := strings.CutSuffix(line, parser.RegexpSuffix); ok {
+		return []Segment{{Kind: Regexp, Text: pattern}}
 	}
-	text, pattern := cramUnescape(line), func(string) bool { return false }
-	expression, isPattern := strings.CutSuffix(line, parser.RegexpSuffix)
-	if glob, isGlob := strings.CutSuffix(line, " (glob)"); isGlob {
-		expression, isPattern = globExpression(glob), true
+	glob, isGlob := strings.CutSuffix(line, globSuffix)
+	if !isGlob {
+		return []Segment{{Text: line}}
 	}
-	if isPattern {
-		if translated, err := parser.CramRegexp(expression, c.Indent); err == nil {
-			if re, err := regexp.Compile(translated); err == nil {
-				pattern = func(actual string) bool { return re.MatchString(c.Indent + actual) }
-			}
-		}
-	}
-	return Pattern{Text: line, Test: func(actual string) bool {
-		return actual == line || actual == text || cramUnescape(actual) == text || pattern(actual)
-	}}
-}
-
-func globExpression(glob string) string {
-	var out strings.Builder
+	var segments []Segment
 	for i := 0; i < len(glob); i++ {
 		switch c := glob[i]; {
 		case c == '\\' && i+1 < len(glob) && strings.IndexByte(`*?\`, glob[i+1]) >= 0:
-			out.WriteString(glob[i : i+2])
 			i++
+			segments = append(segments, Segment{Text: glob[i : i+1]})
 		case c == '*':
-			out.WriteString(".*")
+			segments = append(segments, Segment{Kind: Wildcard})
 		case c == '?':
-			out.WriteByte('.')
+			segments = append(segments, Segment{Kind: Regexp, Text: "."})
 		default:
-			out.WriteString(regexp.QuoteMeta(glob[i : i+1]))
+			segments = append(segments, Segment{Text: glob[i : i+1]})
 		}
 	}
-	return out.String()
+	return Join(segments)
 }
 
-// Spell keeps output from reading back as a command or a pattern, which cram itself does not.
-func (Cram) Spell(line, _ string) string {
-	isCommand := strings.HasPrefix(line, "$ ") || strings.HasPrefix(line, "> ")
-	if !isCommand && !strings.HasSuffix(line, parser.RegexpSuffix) && !strings.HasSuffix(line, " (glob)") {
-		return line
+// compile tries the line's own text first, as cram does.
+func (c Cram) compile(line string) *matcher {
+	if c.isPlain(line) {
+		return nil
 	}
-	if line = cramEscape(cramUnescape(line)); isCommand {
-		return fmt.Sprintf(`\x%02x%s`, line[0], line[1:])
+	text := cramUnescape(line)
+	matchesPattern := func(string) bool { return false }
+	if strings.HasSuffix(line, globSuffix) {
+		matchesPattern = newMatcher(c.Read(line)).matches
+	} else if pattern, ok := strings.CutSuffix(line, parser.RegexpSuffix); ok {
+		if source, err := parser.CramRegexp(pattern, c.Indent); err == nil {
+			withIndent := matcher{source: source}
+			matchesPattern = func(actual string) bool { return withIndent.matches(c.Indent + actual) }
+		}
+	}
+	return &matcher{test: func(actual string) bool {
+		return actual == line || actual == text || cramUnescape(actual) == text || matchesPattern(actual)
+	}}
+}
+
+func (c Cram) unsupported(line string) error {
+	if pattern, ok := strings.CutSuffix(line, parser.RegexpSuffix); ok {
+		if _, err := parser.CramRegexp(pattern, c.Indent); err != nil && !errors.Is(err, parser.ErrNotPython) {
+			return errors.New("is a pattern that Go's regular expressions cannot express, so it matches only its own text; write it another way")
+		}
+	}
+	return nil
+}
+
+// Write keeps output from reading back as a command or a pattern, which cram itself does not.
+func (Cram) Write(segments []Segment, _ Target) string {
+	isGlob := hasKind(segments, Wildcard)
+	var out strings.Builder
+	for _, segment := range Join(segments) {
+		switch {
+		case segment.Kind == Wildcard:
+			out.WriteByte('*')
+		case isGlob:
+			out.WriteString(strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`).Replace(segment.Text))
+		default:
+			out.WriteString(segment.Text)
+		}
+	}
+	line := out.String()
+	isCommand := strings.HasPrefix(line, "$ ") || strings.HasPrefix(line, "> ")
+	switch {
+	case isGlob && isCommand:
+		return "?" + line[1:] + globSuffix
+	case isGlob:
+		return line + globSuffix
+	case isCommand:
+		return hexEscape(line[:1]) + cramEscape(cramUnescape(line))[1:]
+	case strings.HasSuffix(line, parser.RegexpSuffix), strings.HasSuffix(line, globSuffix):
+		return cramEscape(cramUnescape(line))
 	}
 	return line
 }
-
-// Fit implements Notation. No line of a cram file depends on its place.
-func (Cram) Fit(line string, _ Place) string { return line }

@@ -1,78 +1,114 @@
 package expect
 
-// byTable finds the best alignment by dynamic programming. Best is most lines
-// kept; then each changed line is paired with the new line most like it.
-func (a *Alignment) byTable(wantEnd, gotEnd int) {
-	const kept = 1 << 30
+// The scores of a table. Best is most lines kept; then each changed line is paired with the new line most like it.
+const (
+	keptScore = 1 << 30
+	// An optional line, or a further repeat, gives way to a line that is needed.
+	extraScore = keptScore / 2
 	// Beside a "...", a match far away is a coincidence, not worth the lines between.
-	var inserted int64
-	if a.stretchEnd(a.w, wantEnd) < wantEnd {
-		inserted = -kept / 32
-	}
-	top, left, width := a.w, a.g, gotEnd-a.g
-	steps := make([]OpKind, (wantEnd-top)*width)
+	skippedScore = -keptScore / 32
+	// wordTableLimit is the largest table in which lines are also compared by their words.
+	wordTableLimit = 1 << 16
+)
 
-	// row[g] is the best score from this expected line and actual line g on; below is the next row.
-	row, below := make([]int64, width+1), make([]int64, width+1)
-	for g := range below {
-		below[g] = int64(width-g) * inserted
-	}
-	for w := wantEnd - 1; w >= top; w-- {
-		want, rowSteps := &a.Want[w], steps[(w-top)*width:]
-		row[width] = 0
-		for g := width - 1; g >= 0; g-- {
-			line := a.Got.At(left + g)
-			step, best := Replace, below[g+1]
-			switch {
-			case want.AnyLines:
-				step, best = Delete, below[g] // here: stop absorbing
-			case want.matches(line):
-				step, best = Keep, best+kept
-			default:
-				best += 1 + likeness(want.Text, line)
-			}
-			if below[g] > best {
-				step, best = Delete, below[g]
-			}
-			if want.AnyLines && row[g+1] > best {
-				step, best = Absorb, row[g+1]
-			} else if row[g+1]+inserted > best {
-				step, best = Insert, row[g+1]+inserted
-			}
-			rowSteps[g], row[g] = step, best
-		}
-		row, below = below, row
-	}
+// step is the best thing to do at one expected line and one actual line.
+type step struct {
+	kind OpKind
+	// repeats is set if a repeated line that took the line before does best to take this one too.
+	repeats bool
+}
 
+// byTable finds the best alignment by dynamic programming.
+func (a *aligner) byTable(wantEnd, gotEnd int) {
+	top, left := a.w, a.g
+	width := gotEnd - left
+	steps := a.fillTable(wantEnd, gotEnd)
 	for a.w < wantEnd && a.g < gotEnd {
+		want := &a.want[a.w]
 		ahead := steps[(a.w-top)*width+a.g-left : (a.w-top+1)*width]
-		switch {
-		case a.Want[a.w].AnyLines:
-			n := 0
-			for n < len(ahead) && (ahead[n] == Absorb || a.w == wantEnd-1) {
-				n++
+		taken := 0
+		switch kind := ahead[0].kind; {
+		case want.AnyLines:
+			for taken < len(ahead) && (ahead[taken].kind == Absorb || a.w == wantEnd-1) {
+				taken++
 			}
-			a.add(Absorb, 1, n)
-		case ahead[0] == Delete:
-			a.add(Delete, 1, 0)
-		case ahead[0] == Insert:
+			a.addMatch(taken)
+		case kind == Keep:
+			taken = 1
+			for taken < len(ahead) && ahead[taken].repeats {
+				taken++
+			}
+			a.addMatch(taken)
+		case kind == Delete:
+			a.addAbsent()
+		case kind == Insert:
 			a.add(Insert, 0, 1)
 		default:
-			a.add(ahead[0], 1, 1)
+			a.add(Replace, 1, 1)
 		}
 	}
 	a.blindly(wantEnd, gotEnd)
 }
 
-// likeness counts the bytes that two lines share at their starts and at their ends, up to a point.
-func likeness(a, b string) int64 {
-	limit := min(len(a), len(b), 32)
-	start, end := 0, 0
-	for start < limit && a[start] == b[start] {
-		start++
+// fillTable returns a row of steps for each expected line up to wantEnd.
+func (a *aligner) fillTable(wantEnd, gotEnd int) []step {
+	width := gotEnd - a.g
+	steps := make([]step, (wantEnd-a.w)*width)
+	var insertScore int64
+	for _, want := range a.want[a.w:wantEnd] {
+		if want.AnyLines {
+			insertScore = skippedScore
+		}
 	}
-	for start+end < limit && a[len(a)-1-end] == b[len(b)-1-end] {
-		end++
+	var gotWords []wordSet
+	for g := a.g; g < gotEnd && len(steps) <= wordTableLimit; g++ {
+		gotWords = append(gotWords, wordSetOf(a.got.At(g)))
 	}
-	return int64(start + end)
+
+	// row[g] is the best score from this expected line and actual line g on; below is the next row.
+	row, below := make([]int64, width+1), make([]int64, width+1)
+	for g := range below {
+		below[g] = int64(width-g) * insertScore
+	}
+	for w := wantEnd - 1; w >= a.w; w-- {
+		want := &a.want[w]
+		wantWords := wordSetOf(want.Text)
+		row[width] = 0
+		// afterMatch is the best score from g+1 on, if this line has taken line g.
+		afterMatch := below[width]
+		for g := width - 1; g >= 0; g-- {
+			line := a.got.At(a.g + g)
+			matches := want.Matches(line)
+			// For a lone "...", Delete means that it takes no more.
+			choice, best := step{kind: Delete}, below[g]
+			pair, pairScore := Keep, afterMatch+keptScore
+			if want.Optional {
+				pairScore = afterMatch + extraScore
+			}
+			if !matches {
+				pair, pairScore = Replace, below[g+1]+1+int64(sharedEnds(want.Text, line))
+			}
+			if !matches && gotWords != nil {
+				pairScore += int64(wordWorth * wantWords.shared(&gotWords[g]))
+			}
+			if pairScore >= best && (matches || !want.AnyLines && !want.Optional) {
+				choice.kind, best = pair, pairScore
+			}
+			if want.AnyLines && row[g+1] > best {
+				choice.kind, best = Absorb, row[g+1]
+			} else if row[g+1]+insertScore > best {
+				choice.kind, best = Insert, row[g+1]+insertScore
+			}
+			choice.repeats = want.Repeated && matches && afterMatch+extraScore > below[g]
+			if choice.repeats {
+				afterMatch += extraScore
+			} else {
+				afterMatch = below[g]
+			}
+			steps[(w-a.w)*width+g] = choice
+			row[g] = best
+		}
+		row, below = below, row
+	}
+	return steps
 }

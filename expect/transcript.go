@@ -2,14 +2,13 @@ package expect
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"shout/parser"
 )
 
-// Options say what the placeholders of one run of a file stand for.
+// Options say what the expected output of one run of a file can name.
 type Options struct {
 	// Values holds every placeholder's value, by name.
 	Values map[string]string
@@ -28,33 +27,139 @@ type Options struct {
 // Declaration is a @pattern or a @var, as it is written.
 type Declaration struct{ Name, Regexp string }
 
+// rowNaming says where an update writes the name of a variable of the @each row for its value.
+type rowNaming uint8
+
+const (
+	nowhere rowNaming = iota
+	asWords
+	withinWords
+)
+
 // Transcript is the notation of .shout files, for one run.
 type Transcript struct {
-	options Options
-	values  map[string]string
-	names   []string
-	// spelled are further variables that an update writes by name.
-	spelled  []string
-	anywhere bool
+	options   *Options
+	notations parser.Notations
+	// patterns and vars have the Kind that they have without a value.
+	patterns, vars []Segment
+	// variables holds the values of vars.
+	variables map[string]string
+	rowNaming rowNaming
 }
 
 // NewTranscript returns the notation for one run of a file.
 func NewTranscript(options Options) *Transcript {
-	return &Transcript{options: options, values: options.Values, names: slices.Sorted(maps.Keys(options.Values))}
+	t := &Transcript{options: &options}
+	t.notations = parser.Notations{Placeholders: slices.Sorted(maps.Keys(options.Values)), Stderr: options.Stderr, Terminal: options.Terminal}
+	for _, v := range options.Vars {
+		segment := Segment{Kind: Unset, Name: v.Name}
+		if v.Regexp != "" {
+			segment = Segment{Kind: Capture, Name: v.Name, declared: newDeclaredRegexp(v.Regexp, false)}
+		}
+		t.vars = append(t.vars, segment)
+		t.notations.Declared = append(t.notations.Declared, v.Name)
+	}
+	for _, p := range options.Patterns {
+		declared := newDeclaredRegexp(p.Regexp, false)
+		if p.Regexp == "" {
+			declared = newDeclaredRegexp(parser.BuiltinRegexp(p.Name), true)
+		}
+		t.patterns = append(t.patterns, Segment{Kind: Pattern, Name: p.Name, declared: declared})
+		t.notations.Declared = append(t.notations.Declared, p.Name)
+	}
+	return t
 }
 
-// Spellings adds the notations that spell the values of an @each row as placeholders:
+// Enabled implements Notation.
+func (t *Transcript) Enabled() parser.Notations { return t.notations }
+
+// HasDirectives implements Notation.
+func (*Transcript) HasDirectives() bool { return true }
+
+// WithVariables implements Notation.
+func (t *Transcript) WithVariables(variables map[string]string) Notation { return t.with(variables) }
+
+func (t *Transcript) with(variables map[string]string) *Transcript {
+	if len(variables) == 0 {
+		return t
+	}
+	bound := *t
+	bound.variables = merged(t.variables, variables)
+	return &bound
+}
+
+// merged returns a new map with the entries of both, of which the later win.
+func merged(earlier, later map[string]string) map[string]string {
+	all := make(map[string]string, len(earlier)+len(later))
+	maps.Copy(all, earlier)
+	maps.Copy(all, later)
+	return all
+}
+
+// Variants adds the notations that write the values of an @each row by name:
 // first where they stand as words, and then wherever they can.
-func (t *Transcript) Spellings() []Notation {
-	asWords := *t
-	asWords.spelled = slices.Sorted(slices.Values(t.options.RowNames))
-	anywhere := asWords
-	anywhere.anywhere = true
-	return []Notation{t, &asWords, &anywhere}
+func (t *Transcript) Variants() []Notation {
+	variants := []Notation{t}
+	if len(t.options.RowNames) > 0 {
+		for _, naming := range []rowNaming{asWords, withinWords} {
+			variant := *t
+			variant.rowNaming = naming
+			variants = append(variants, &variant)
+		}
+	}
+	return variants
 }
 
-// Render drops the newlines that end the output, and the status.
-func (*Transcript) Render(output string, _ int) string {
+// resolve returns what a placeholder stands for.
+func (t *Transcript) resolve(name string) Segment {
+	isNamed := func(s Segment) bool { return s.Name == name }
+	if i := slices.IndexFunc(t.vars, isNamed); i >= 0 {
+		if value, isSet := t.variables[name]; value != "" || isSet && t.vars[i].Kind == Unset {
+			return Segment{Kind: Variable, Name: name, Text: value}
+		}
+		return t.vars[i]
+	}
+	if i := slices.IndexFunc(t.patterns, isNamed); i >= 0 {
+		return t.patterns[i]
+	}
+	return Segment{Kind: Variable, Name: name, Text: t.options.Values[name]}
+}
+
+// Read implements Notation.
+func (t *Transcript) Read(line string) []Segment {
+	var segments []Segment
+	for piece := range t.notations.OutputPieces(line) {
+		switch piece.Kind {
+		case parser.Wildcard:
+			segments = append(segments, Segment{Kind: Wildcard})
+		case parser.Placeholder:
+			segments = append(segments, t.resolve(piece.Text))
+		case parser.Regexp:
+			segments = append(segments, Segment{Kind: Regexp, Text: piece.Text})
+		case parser.Suffix:
+			// A pattern may be empty, or have only placeholders.
+			if strings.HasSuffix(line, parser.RegexpSuffix) {
+				segments = append(segments, Segment{Kind: Regexp})
+			}
+		default:
+			segments = append(segments, Segment{Text: piece.Text})
+		}
+	}
+	return segments
+}
+
+// PatternFor implements Notation.
+func (t *Transcript) PatternFor(texts []string) (Segment, bool) {
+	for _, pattern := range t.patterns {
+		if !slices.ContainsFunc(texts, func(text string) bool { return !pattern.Accepts(text) }) {
+			return pattern, true
+		}
+	}
+	return Segment{}, false
+}
+
+// render drops the newlines that end the output, and the status.
+func (*Transcript) render(output string, _ int) string {
 	switch n := len(strings.TrimRight(output, "\n")); {
 	case n == 0:
 		return ""
@@ -64,94 +169,19 @@ func (*Transcript) Render(output string, _ int) string {
 	return output + "\n"
 }
 
-// IsPlain implements Notation.
-func (*Transcript) IsPlain(source string) bool {
+func (*Transcript) isPlain(source string) bool {
 	return strings.IndexByte(source, '\r') < 0 && parser.IsPlain(source)
 }
 
-// Compile implements Notation.
-func (t *Transcript) Compile(line string) Pattern {
-	p := Pattern{Text: line, AnyLines: parser.IsAnyLines(line)}
-	switch {
-	case p.AnyLines || parser.IsPlain(line):
-	case strings.HasSuffix(line, parser.RegexpSuffix):
-		p.Test = t.compileRegexp(line)
-	default:
-		if parts := t.fixedParts(line); len(parts) > 1 || parts[0] != line {
-			p.Test = func(actual string) bool { return glob(parts, actual, nil) }
-		}
-	}
-	return p
-}
-
-func (t *Transcript) compileRegexp(line string) func(string) bool {
-	var pattern strings.Builder
-	for piece := range parser.Pieces(line, t.names) {
-		if piece.Kind == parser.Placeholder {
-			pattern.WriteString("(?:" + regexp.QuoteMeta(t.values[piece.Text]) + ")")
-		} else {
-			pattern.WriteString(piece.Text)
-		}
-	}
-	re, err := regexp.Compile(parser.WholeLine(pattern.String()))
-	if err != nil {
-		// The parser has passed the pattern, so a placeholder's value is not UTF-8.
-		return func(string) bool { return false }
-	}
-	return re.MatchString
-}
-
-// fixedParts returns the texts before, between and after the wildcards of a line.
-func (t *Transcript) fixedParts(line string) []string {
-	var (
-		parts []string
-		part  strings.Builder
-	)
-	for piece := range parser.Pieces(line, t.names) {
-		switch piece.Kind {
-		case parser.Wildcard:
-			parts = append(parts, part.String())
-			part.Reset()
-		case parser.Placeholder:
-			part.WriteString(t.values[piece.Text])
-		default:
-			part.WriteString(piece.Text)
-		}
-	}
-	return append(parts, part.String())
-}
-
-// Wildcards returns what each "..." within an expected line matches in an actual one.
-func (t *Transcript) Wildcards(expected, actual string) []string {
-	var matched []string
-	if !glob(t.fixedParts(expected), actual, &matched) {
+func (t *Transcript) compile(line string) *matcher {
+	if parser.IsPlain(line) {
 		return nil
 	}
-	return matched
+	m := newMatcher(t.Read(line))
+	if len(m.literals) == 1 && m.literals[0] == line {
+		return nil
+	}
+	return m
 }
 
-// glob reports whether line is the parts with anything between them, and can note what that was.
-func glob(parts []string, line string, between *[]string) bool {
-	last := len(parts) - 1
-	if last == 0 {
-		return line == parts[0]
-	}
-	line, starts := strings.CutPrefix(line, parts[0])
-	line, ends := strings.CutSuffix(line, parts[last])
-	if !starts || !ends {
-		return false
-	}
-	for _, part := range parts[1:last] {
-		before, after, found := strings.Cut(line, part)
-		if !found {
-			return false
-		}
-		if line = after; between != nil {
-			*between = append(*between, before)
-		}
-	}
-	if between != nil {
-		*between = append(*between, line)
-	}
-	return true
-}
+func (*Transcript) unsupported(string) error { return nil }

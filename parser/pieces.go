@@ -117,11 +117,6 @@ func IsPlain(text string) bool {
 	return !strings.Contains(text, "(re)") && !strings.Contains(text, "(esc)")
 }
 
-// Pieces is Notations.Pieces for a file that has only placeholders.
-func Pieces(line string, names []string) iter.Seq[Piece] {
-	return Notations{Placeholders: names}.Pieces(line)
-}
-
 // Pieces cuts an expected line up, from left to right. The blanks around an input belong to no piece.
 func (n Notations) Pieces(line string) iter.Seq[Piece] {
 	return func(yield func(Piece) bool) {

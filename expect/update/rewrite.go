@@ -5,117 +5,160 @@ import (
 	"strings"
 
 	"shout/expect"
+	"shout/expect/vary"
 	"shout/parser"
 )
 
-// Preview returns a case's expected lines and status as they are, and as an update would leave them.
-func Preview(c *expect.Comparison) (before, after string) {
-	statusLine := func(status parser.Status) string {
-		if status == 0 || status == parser.AnyStatus {
-			return ""
-		}
-		return "[" + status.String() + "]\n"
-	}
-	var expected strings.Builder
-	for _, want := range c.Alignment().Want {
-		expected.WriteString(want.Text + "\n")
-	}
-	r := rewrite(c, c.Notation)
-	return expected.String() + statusLine(c.Case.Status), r.result.String() + statusLine(r.status)
-}
-
-// rewriter builds the edits for one case, and the expectation that they leave.
+// rewriter makes the draft that fits one run.
 type rewriter struct {
-	*parser.Case
+	draft *draft
+	// notation gains each variable that a new line captures.
 	notation expect.Notation
-	status   parser.Status
-	edits    []parser.LineEdit
-	result   strings.Builder
-	written  int // lines in result
-	total    int // lines that it will have
+	// orphans are lines with wildcards that no longer match where they stand. They may only have moved.
+	orphans []orphan
 }
 
-func (r *rewriter) fits(runs []*expect.Comparison) bool {
-	c := &parser.Case{Status: r.status}
-	if r.written > 0 {
-		c.Expected = []parser.Run{{Text: r.result.String()}}
-	}
-	return !slices.ContainsFunc(runs, func(run *expect.Comparison) bool {
-		return !expect.Compare(c, run.Notation, run.Actual).OK()
-	})
+type orphan struct {
+	text    string
+	matches func(line string) bool
 }
 
-func rewrite(c *expect.Comparison, notation expect.Notation) *rewriter {
-	r := &rewriter{Case: c.Case, notation: notation, status: c.Case.Status}
-	if !c.StatusOK {
-		r.status = parser.Status(c.Status)
-	}
-	a := c.Alignment()
-	for _, op := range a.Ops {
-		if op.Kind == expect.Absorb {
-			r.total++
-		} else {
-			r.total += op.GotEnd - op.Got
-		}
-	}
-
-	next := r.Body // where new lines go: straight after the line before them
-	for _, op := range a.Ops {
-		if op.Kind == expect.Insert {
-			var lines strings.Builder
-			for g := op.Got; g < op.GotEnd; g++ {
-				lines.WriteString(r.write(notation.Spell(a.Got.At(g), r.Code)))
-				lines.WriteByte('\n')
-			}
-			r.edit(next, next, lines.String())
-		}
-		for i, want := range a.Want[op.Want:op.WantEnd] {
-			line := int(want.Line)
-			next = line + 1
-			if op.Kind == expect.Delete {
-				r.edit(line, next, "")
-				continue
-			}
-			text := want.Text
-			// A kept line must not end in a carriage return that a new line ending would claim.
-			if op.Kind == expect.Replace || op.Kind == expect.Keep && strings.HasSuffix(want.Text, "\r") {
-				text = notation.Spell(a.Got.At(op.Got+i), r.Code)
-			}
-			if written := r.write(text); written != want.Text {
-				r.edit(line, next, written+"\n")
-			}
-		}
-	}
-	if !c.StatusOK {
-		r.rewriteStatus(next)
+func newRewriter(run *expect.Comparison, notation expect.Notation) *rewriter {
+	r := &rewriter{draft: newDraft(run), notation: notation.WithVariables(run.Variables)}
+	if !run.StatusOK {
+		r.draft.status = parser.Status(run.Status)
 	}
 	return r
 }
 
-// write adds a line to the new expectation, and returns it as it has to be written there.
-func (r *rewriter) write(line string) string {
-	r.written++
-	if first, last := r.written == 1, r.written == r.total; first || last {
-		hasStatus := r.status != 0 || r.StatusLine >= 0 && r.Status == 0
-		line = r.notation.Fit(line, expect.Place{AfterOpenCommand: first && r.Continues, Last: last, NoStatus: !hasStatus})
+// rewrite keeps each line that matched, and writes the others in a variant of the run's notation.
+func rewrite(run *expect.Comparison, notation expect.Notation) *draft {
+	r := newRewriter(run, notation)
+	r.notation = r.notation.WithVariables(run.Captures)
+	r.findOrphans(run)
+	for i := range r.draft.parts {
+		p := &r.draft.parts[i]
+		p.lines = make([]line, 0, len(p.old.Want)+3)
+		for _, op := range p.old.Ops {
+			r.addOp(p, op)
+		}
 	}
-	r.result.WriteString(line)
-	r.result.WriteByte('\n')
-	return line
+	return r.draft
 }
 
-func (r *rewriter) rewriteStatus(next int) {
-	text := "[" + r.status.String() + "]\n"
-	switch {
-	case r.StatusLine < 0:
-		r.edit(next, next, text)
-	case r.status == 0:
-		r.edit(r.StatusLine, r.StatusLine+1, "")
-	default:
-		r.edit(r.StatusLine, r.StatusLine+1, text)
+// rewriteAfresh keeps no line. It is for when the old lines capture a variable so that no new line can agree with them.
+func rewriteAfresh(run *expect.Comparison) *draft {
+	r := newRewriter(run, run.Notation)
+	for i := range r.draft.parts {
+		p := &r.draft.parts[i]
+		r.addNewLines(p, 0, p.old.Got.Len())
+	}
+	return r.draft
+}
+
+func (r *rewriter) findOrphans(run *expect.Comparison) {
+	// Each is tried on every new line.
+	const most = 32
+	for _, want := range run.UnmatchedLines() {
+		if len(r.orphans) == most {
+			return
+		}
+		if parser.IsPlain(want.Text) && !strings.HasSuffix(want.Text, ")") || !want.IsSingle() {
+			continue
+		}
+		segments := r.notation.Read(want.Text)
+		if vary.IsRegexp(segments) || slices.ContainsFunc(segments, isWildcard) && vary.HasSubstance(segments) {
+			r.orphans = append(r.orphans, orphan{want.Text, want.Matches})
+		}
 	}
 }
 
-func (r *rewriter) edit(from, to int, text string) {
-	r.edits = append(r.edits, parser.LineEdit{From: from, To: to, Text: text})
+func isWildcard(s expect.Segment) bool { return s.Kind == expect.Wildcard }
+
+func (r *rewriter) addOp(p *part, op expect.Op) {
+	if op.Kind == expect.Insert {
+		r.addNewLines(p, op.Got, op.GotEnd)
+	}
+	for w := op.Want; w < op.WantEnd && op.Kind != expect.Delete; w++ {
+		l := lineOf(&p.old.Want[w])
+		// A kept line must not end in a carriage return that a new line ending would claim.
+		if op.Kind == expect.Replace || op.Kind == expect.Keep && strings.HasSuffix(l.text, "\r") {
+			l.text = r.write(p, l.text, p.old.Got.At(op.Got+w-op.Want))
+		}
+		if op.Kind == expect.Replace && l.repeated {
+			r.dropRepeatsBefore(p, l, op.Got+w-op.Want)
+		}
+		p.lines = append(p.lines, l)
+	}
+}
+
+// dropRepeatsBefore removes the new line, or lines, above a repeated line that has been rewritten, if that takes them.
+// g is the actual line that it was rewritten for.
+func (r *rewriter) dropRepeatsBefore(p *part, repeated line, g int) {
+	for last := len(p.lines) - 1; last >= 0 && p.lines[last].origin == isNew; last-- {
+		for range strings.Count(p.lines[last].text, "\n") + 1 {
+			g--
+			if !expect.Matches(r.notation, repeated.text, p.old.Got.At(g)) {
+				return
+			}
+		}
+		p.lines = p.lines[:last]
+	}
+}
+
+// addNewLines adds the actual lines [from, to). The first and the last are lines of their own, since their position matters.
+func (r *rewriter) addNewLines(p *part, from, to int) {
+	if last := len(p.lines) - 1; last >= 0 && p.lines[last].repeated {
+		for from < to && expect.Matches(r.notation, p.lines[last].text, p.old.Got.At(from)) {
+			from++
+		}
+	}
+	var block strings.Builder
+	for g := from; g < to; g++ {
+		block.WriteString(r.write(p, "", p.old.Got.At(g)))
+		if g == from || g >= to-2 {
+			p.lines = append(p.lines, line{text: block.String(), origin: isNew})
+			block.Reset()
+		} else {
+			block.WriteByte('\n')
+		}
+	}
+}
+
+// write returns the expected line for a line of output, with the wildcards of the old line that it replaces.
+func (r *rewriter) write(p *part, old, actual string) string {
+	target := r.draft.target(p)
+	for i, o := range r.orphans {
+		// Standard error has no need of some guards, so a line of it is not moved as it is.
+		if o.text != old && o.matches(actual) && (target.Stderr || r.isOutput(o.text)) {
+			r.orphans = slices.Delete(r.orphans, i, i+1)
+			return o.text
+		}
+	}
+	segments := recognize(r.notation, old, actual, r.draft.old.Code)
+	for _, segment := range segments {
+		if segment.Kind == expect.Capture {
+			r.notation = r.notation.WithVariables(map[string]string{segment.Name: segment.Text})
+		}
+	}
+	return r.notation.Write(segments, target)
+}
+
+// isOutput reports whether text, as a line of its own, is read as standard output.
+func (r *rewriter) isOutput(text string) bool {
+	enabled := r.notation.Enabled()
+	return !r.notation.HasDirectives() || !enabled.IsReserved(text) && enabled.Split(text).Input == ""
+}
+
+// recognize cuts up a line of output, keeping the wildcards and placeholders of an expected line.
+func recognize(notation expect.Notation, old, actual, code string) []expect.Segment {
+	var kept []expect.Span
+	if !parser.IsPlain(old) || strings.HasSuffix(old, ")") {
+		kept = vary.Keep(notation.Read(old), actual)
+	}
+	segments := notation.Recognize(actual, code, kept)
+	if len(kept) > 0 && vary.Steadiness(segments) == 0 {
+		return notation.Recognize(actual, code, nil)
+	}
+	return segments
 }

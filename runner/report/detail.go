@@ -78,21 +78,24 @@ func Detail(r *event.Result) []Line {
 	if c == nil {
 		return append(lines, titled("output so far:", Tail(r.Output))...)
 	}
-	for _, run := range c.Case.Stray {
-		lines = append(lines, note("line %d is indented like output, but does not follow its command", run.Line+1))
+	if c.Unsent != nil && !c.CutShort {
+		lines = append(lines, note("%s", endedEarly(c)))
 	}
 	if !c.StatusOK {
 		lines = append(lines, note("%s", statuses(c)))
 	}
-	if c.OutputOK {
+	switch {
+	case !c.OutputOK:
+		lines = append(lines, diff(c)...)
+	case c.CutShort:
+		lines = append(lines, titled("output so far:", Tail(r.Output))...)
+	case c.Notation.Enabled().Stderr:
+		lines = append(lines, titled("standard output:", Tail(c.Output))...)
+		lines = append(lines, titled("standard error:", Tail(c.Stderr))...)
+	default:
 		lines = append(lines, titled("output:", Tail(r.Output))...)
-	} else {
-		lines = append(lines, titled("output differs (- expected, + actual):", diff(c))...)
 	}
-	if c.Status == 127 {
-		lines = append(lines, note(`hint: status 127 means that a program was not found; add its directory with --path, or call it by "$SHOUT_SOURCE_DIR/…"`))
-	}
-	return lines
+	return slices.Concat(lines, values(r), hints(r))
 }
 
 // Problem returns a problem as compilers print them.
@@ -107,58 +110,6 @@ func statuses(c *expect.Comparison) string {
 	return fmt.Sprintf("expected status %s, got %d", c.Case.Status, c.Status)
 }
 
-// firstDifference returns the first op that differs, if the output does.
-func firstDifference(c *expect.Comparison) (expect.Op, bool) {
-	if c != nil && !c.OutputOK {
-		if i := slices.IndexFunc(c.Alignment().Ops, expect.Op.Differs); i >= 0 {
-			return c.Alignment().Ops[i], true
-		}
-	}
-	return expect.Op{}, false
-}
-
-// Headline says in one line what was expected of a result and what came.
-func Headline(r *event.Result) string {
-	c := r.Comparison
-	switch {
-	case len(r.Problems) > 0:
-		return Visible(r.Problems[0].Message)
-	case c == nil || c.OK():
-		return Visible(r.Reason)
-	}
-	var parts []string
-	if op, ok := firstDifference(c); ok {
-		d := differ{Comparison: c, Alignment: c.Alignment()}
-		// The two lines at the place where the sides part, whichever way they part.
-		want, got := d.pair(expect.Op{Want: op.Want, WantEnd: len(d.Want), Got: op.Got, GotEnd: d.Got.Len()}, 0)
-		want, got = quoteOrEnd(want, op.Want, len(d.Want)), quoteOrEnd(got, op.Got, d.Got.Len())
-		parts = append(parts, "expected "+want+", got "+got)
-	}
-	if !c.StatusOK {
-		parts = append(parts, statuses(c))
-	}
-	return strings.Join(parts, "; ")
-}
-
-func quoteOrEnd(line string, index, count int) string {
-	switch {
-	case count == 0:
-		return "no output"
-	case index == count:
-		return "no more output"
-	}
-	return `"` + clip(line, 120) + `"`
-}
-
-// FailureLine returns the first line of a case that differs from what happened, or else the command's.
-// c is the comparison made with that case, wherever its lines stood then, and may be nil.
-func FailureLine(now *parser.Case, c *expect.Comparison) int {
-	op, differs := firstDifference(c)
-	if !differs && c != nil && !c.StatusOK && now.StatusLine >= 0 {
-		return now.StatusLine
-	}
-	if line, ok := now.ExpectedLine(op.Want); differs && ok {
-		return line
-	}
-	return now.Line
+func endedEarly(c *expect.Comparison) string {
+	return fmt.Sprintf("the command ended before the input on line %d", c.Unsent.Line+1)
 }

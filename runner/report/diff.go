@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"shout/expect"
+	"shout/parser"
 )
 
 // How much of a diff is shown.
@@ -51,21 +52,56 @@ func Text(prefix string, lines []Line) string {
 
 // differ renders an alignment. Actual lines are shown as an update would write them.
 type differ struct {
-	*expect.Comparison
-	*expect.Alignment
-	lines []Line
+	alignment *expect.Alignment
+	notation  expect.Notation
+	code      string
+	lines     []Line
 }
 
+// diff shows each stream that differs, or the frames of a terminal up to the last that was reached.
 func diff(c *expect.Comparison) []Line {
-	d := differ{Comparison: c, Alignment: c.Alignment()}
+	const legend = " (- expected, + actual):"
+	var lines []Line
+	hasStreams := c.Notation.Enabled().Stderr
+	for _, a := range c.Alignments() {
+		if len(lines) >= maxDiff && !hasStreams {
+			break
+		}
+		d := differ{alignment: a, notation: c.Bound(), code: c.Case.Code}
+		d.render()
+		if a.Input != nil {
+			d.addInput()
+		}
+		switch {
+		case !hasStreams:
+			lines = append(lines, d.lines...)
+		case a.Differs():
+			lines = append(lines, titled(streamName(a)+" differs"+legend, d.lines)...)
+		}
+	}
+	if hasStreams {
+		return lines
+	}
+	return titled("output differs"+legend, lines)
+}
+
+func streamName(a *expect.Alignment) string {
+	if a.Stderr {
+		return "standard error"
+	}
+	return "standard output"
+}
+
+func (d *differ) render() {
 	shown := 0 // expected lines dealt with
-	for ops := d.Ops; len(ops) > 0; {
+	for ops := d.alignment.Ops; len(ops) > 0; {
 		if !ops[0].Differs() {
 			ops = ops[1:]
 			continue
 		}
 		if len(d.lines) >= maxDiff {
-			return append(d.lines, Line{Style: Aside, Text: "(" + Plural(countDiffering(ops), "more differing line") + ")"})
+			d.lines = append(d.lines, Line{Style: Aside, Text: "(" + Plural(countDiffering(ops), "more differing line") + ")"})
+			return
 		}
 		n := 1
 		for n < len(ops) && ops[n].Differs() {
@@ -73,10 +109,22 @@ func diff(c *expect.Comparison) []Line {
 		}
 		d.context(shown, ops[0].Want, len(d.lines) > 0, true)
 		d.change(ops[:n])
-		shown, ops = ops[n-1].WantEnd, ops[n:]
+		shown = ops[n-1].WantEnd
+		ops = ops[n:]
 	}
-	d.context(shown, len(d.Want), true, false)
-	return d.lines
+	d.context(shown, len(d.alignment.Want), len(d.lines) > 0, d.alignment.Input != nil)
+}
+
+// addInput shows the input that ends a frame, after its prompt if that is written so and has matched.
+func (d *differ) addInput() {
+	input := Visible(excerpt(d.alignment.Input.Text, 0))
+	want := d.alignment.Want
+	last := len(d.lines) - 1
+	if last >= 0 && d.lines[last].Style == Same && int(want[len(want)-1].Line) == d.alignment.Input.Line {
+		d.lines[last].Text += " " + input
+	} else {
+		d.lines = append(d.lines, Line{Style: Same, Text: input})
+	}
 }
 
 func countDiffering(ops []expect.Op) int {
@@ -89,8 +137,12 @@ func countDiffering(ops []expect.Op) int {
 	return n
 }
 
-// context shows the expected lines [from, to) that are near a change before or after them.
+// context shows the expected lines [from, to) that are near a change or an input, before or after them.
+// Where the order is free, no line is near another.
 func (d *differ) context(from, to int, changeBefore, changeAfter bool) {
+	if d.alignment.Unordered {
+		return
+	}
 	head, tail := from, to
 	if changeBefore {
 		head = min(from+contextLines, to)
@@ -98,17 +150,31 @@ func (d *differ) context(from, to int, changeBefore, changeAfter bool) {
 	if changeAfter {
 		tail = max(to-contextLines, head)
 	}
-	for w := from; w < to; w++ {
-		if w == head && tail-head > 1 {
-			text := "(" + Plural(tail-head, "matching line")
-			if w = tail - 1; changeAfter {
-				text += fmt.Sprintf(", then from line %d", d.Want[tail].Line+1)
-			}
-			d.lines = append(d.lines, Line{Style: Aside, Text: text + ")"})
-		} else {
-			d.lines = append(d.lines, Line{Style: Same, Text: Visible(excerpt(d.Want[w].Text, 0))})
-		}
+	if tail-head <= 1 {
+		head = tail
 	}
+	d.same(from, head)
+	if head < tail {
+		text := "(" + Plural(tail-head, "matching line")
+		if changeAfter {
+			text += fmt.Sprintf(", then from line %d", d.alignment.Want[tail].Line+1)
+		}
+		d.lines = append(d.lines, Line{Style: Aside, Text: text + ")"})
+	}
+	d.same(tail, to)
+}
+
+func (d *differ) same(from, to int) {
+	for _, want := range d.alignment.Want[from:to] {
+		d.lines = append(d.lines, Line{Style: Same, Text: d.prefix() + Visible(excerpt(want.Text, 0))})
+	}
+}
+
+func (d *differ) prefix() string {
+	if d.alignment.Stderr {
+		return parser.StderrPrefix
+	}
+	return ""
 }
 
 // change shows neighbouring differences: all that was expected, then all that came.
@@ -130,7 +196,8 @@ func (d *differ) change(ops []expect.Op) {
 }
 
 func (d *differ) side(lines []Line, total int, noun string) {
-	if d.lines = append(d.lines, lines...); total > len(lines) {
+	d.lines = append(d.lines, lines...)
+	if total > len(lines) {
 		d.lines = append(d.lines, Line{Style: Aside, Text: "(" + Plural(total-len(lines), noun) + ")"})
 	}
 }
@@ -138,17 +205,25 @@ func (d *differ) side(lines []Line, total int, noun string) {
 // pair returns the i-th expected and actual lines of an op, for display. One may be absent.
 func (d *differ) pair(op expect.Op, i int) (want, got string) {
 	if op.Want+i < op.WantEnd {
-		want = d.Want[op.Want+i].Text
+		want = d.prefix() + d.alignment.Want[op.Want+i].Text
 	}
 	if op.Got+i < op.GotEnd {
-		got = d.Got.At(op.Got + i)
+		got = d.prefix() + d.written(d.alignment.Got.At(op.Got+i))
 	}
-	if got != "" && len(got) <= maxWidth {
-		got = d.Notation.Spell(got, d.Case.Code)
+	same := sharedStart(want, got)
+	return escapeHidden(excerpt(want, same), true), escapeHidden(excerpt(got, same), true)
+}
+
+// written returns a line of output as a file would have it, but with no pattern to hide what was printed.
+func (d *differ) written(line string) string {
+	if len(line) > maxWidth {
+		return line
 	}
-	same := 0
-	for same < len(want) && same < len(got) && want[same] == got[same] {
-		same++
+	segments := d.notation.Recognize(line, d.code, nil)
+	for i, segment := range segments {
+		if segment.IsOpen() {
+			segments[i] = expect.Segment{Text: segment.Text}
+		}
 	}
-	return spellOut(excerpt(want, same), true), spellOut(excerpt(got, same), true)
+	return d.notation.Write(segments, expect.Target{Stderr: d.alignment.Stderr})
 }

@@ -10,12 +10,12 @@ import (
 // maxWidth is the most bytes of one line that a report shows.
 const maxWidth = 400
 
-// Visible returns text with every character that could move a cursor, or pass unseen, spelled out.
-func Visible(text string) string { return spellOut(text, false) }
+// Visible returns text with every character that could move a cursor, or pass unseen, written as an escape.
+func Visible(text string) string { return escapeHidden(text, false) }
 
-// spellOut with strict also spells what is fine to read but can hide a difference:
+// escapeHidden with strict also escapes what is fine to read but can hide a difference:
 // tabs, a final space, and marks that combine with the character before.
-func spellOut(text string, strict bool) string {
+func escapeHidden(text string, strict bool) string {
 	var out strings.Builder
 	copied := 0
 	for at, r := range text {
@@ -79,6 +79,23 @@ func excerpt(line string, around int) string {
 		text += fmt.Sprintf("…(%s)", Plural(len(line)-to, "more byte"))
 	}
 	return text
+}
+
+// clipAround cuts text to about width bytes, of which some come before an offset and most after it.
+func clipAround(text string, around, width int) string {
+	if len(text) <= width || around <= width/2 {
+		return clip(text, width)
+	}
+	return "…" + clip(text[runeStart(text, min(around, len(text))-width/3):], width)
+}
+
+// sharedStart counts the bytes that two texts have in common before they differ.
+func sharedStart(a, b string) int {
+	n := 0
+	for n < len(a) && n < len(b) && a[n] == b[n] {
+		n++
+	}
+	return n
 }
 
 // FirstLine returns the start of code, fit to stand in a line of text.

@@ -1,0 +1,128 @@
+// Package vary works out which parts of a line of output vary. It finds where the
+// wildcards of an old line belong in a new one, and makes one line that fits several.
+// It knows nothing of how lines are written, or of the lines around them.
+package vary
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"shout/expect"
+	"shout/parser"
+)
+
+// fieldKind says what a field of a line is.
+type fieldKind uint8
+
+const (
+	space fieldKind = iota
+	// sign is one character that is no letter, digit or space, or else a colour code.
+	sign
+	word
+	number
+	// identifier is a UUID, or a word with both letters and digits.
+	identifier
+	duration
+	// moment is a date, a time of day or both.
+	moment
+)
+
+// field is a part of a line that varies as a whole or not at all.
+type field struct {
+	kind       fieldKind
+	start, end int
+}
+
+// mayVary reports whether the field is of a kind that often differs from run to run.
+func (k fieldKind) mayVary() bool { return k >= number }
+
+// The forms of date that programs print, besides those of the built-in patterns.
+const (
+	clock      = `\d\d:\d\d(?::\d\d(?:\.\d+)?)?`
+	monthDay   = parser.MonthRegexp + ` +` + parser.DayRegexp
+	otherDates = `(?:` + parser.WeekdayRegexp + `,? )?(?:` + monthDay + `,? +\d{4}|` + parser.DayRegexp + `[ /-]` + parser.MonthRegexp + `[ /-]\d{4})(?:[ :]` + clock + `(?: [+-]\d{4})?)?|` +
+		`(?:` + parser.WeekdayRegexp + ` )?(?:` + monthDay + `|` + parser.DayRegexp + ` ` + parser.MonthRegexp + `) ` + clock + `|` +
+		`(?:\d{4}/\d\d/\d\d|\d\d?/\d\d?/\d{4}|\d\d\.\d\d\.\d{4})(?: ` + clock + `)?|` +
+		`\d{4}-\d\d-\d\d[T_-]\d\d[-_.]?\d\d[-_.]?\d\dZ?|\d{8}[_-]\d{6}`
+)
+
+type form struct {
+	kind    fieldKind
+	pattern *regexp.Regexp
+}
+
+// forms lists the fields that may have several words. The first that matches wins.
+var forms = sync.OnceValue(func() []form {
+	atStart := func(kind fieldKind, sources ...string) form {
+		pattern := regexp.MustCompile(`^(?:` + strings.Join(sources, "|") + `)`)
+		pattern.Longest()
+		return form{kind, pattern}
+	}
+	builtin := parser.BuiltinRegexp
+	return []form{
+		atStart(identifier, builtin("UUID")),
+		atStart(moment, builtin("TIMESTAMP"), builtin("DATE"), builtin("TIME")+`(?: ?[AP]M)?`, otherDates),
+		atStart(duration, builtin("DURATION")),
+		atStart(number, `\d{1,3}(?:,\d{3})+(?:\.\d+)?`),
+	}
+})
+
+// fieldsOf cuts text into fields.
+func fieldsOf(text string) []field {
+	var fields []field
+	for at := 0; at < len(text); {
+		kind, length := firstField(text[at:])
+		fields = append(fields, field{kind, at, at + length})
+		at += length
+	}
+	return fields
+}
+
+func firstField(text string) (fieldKind, int) {
+	first, size := utf8.DecodeRuneInString(text)
+	switch {
+	case unicode.IsSpace(first):
+		return space, len(text) - len(strings.TrimLeftFunc(text, unicode.IsSpace))
+	case strings.HasPrefix(text, "\x1b["):
+		if rest := strings.TrimLeft(text[2:], "0123456789;"); strings.HasPrefix(rest, "m") {
+			return sign, len(text) - len(rest) + 1
+		}
+		return sign, size
+	case !expect.IsAlphanumeric(first):
+		return sign, size
+	}
+	length := wordLength(text)
+	hasDigit := strings.ContainsFunc(text[:length], unicode.IsDigit)
+	// Only a number, the first part of a UUID, or the name of a day or a month can start a longer field.
+	if hasDigit || length == 8 || length == 3 && unicode.IsUpper(first) {
+		const longest = 64
+		for _, f := range forms() {
+			if match := f.pattern.FindStringIndex(text[:min(len(text), longest)]); match != nil && match[1] >= length && !expect.IsWithinWord(text, match[1]) {
+				return f.kind, match[1]
+			}
+		}
+	}
+	switch {
+	case !hasDigit:
+		return word, length
+	case strings.ContainsFunc(text[:length], unicode.IsLetter):
+		return identifier, length
+	}
+	return number, length
+}
+
+// wordLength returns the length of the letters and digits that start text. A dot between two digits is part of them.
+func wordLength(text string) int {
+	for at, r := range text {
+		isPoint := r == '.' && at > 0 && at+1 < len(text) && isDigit(text[at-1]) && isDigit(text[at+1])
+		if !isPoint && !expect.IsAlphanumeric(r) {
+			return at
+		}
+	}
+	return len(text)
+}
+
+func isDigit(b byte) bool { return b >= '0' && b <= '9' }

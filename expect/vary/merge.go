@@ -1,0 +1,188 @@
+package vary
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"shout/expect"
+)
+
+// Merger makes one line of several.
+type Merger struct {
+	// PatternFor returns a declared pattern that matches each of the texts.
+	PatternFor func(texts []string) (expect.Segment, bool)
+	// Now, unless it is zero, is the time of the run. What names it varies, even if all the lines agree.
+	Now time.Time
+}
+
+// Merge returns an expected line that fits each of some lines of output. It is base, with a
+// pattern or a wildcard for each whole field in which they differ from it.
+func (m Merger) Merge(base []expect.Segment, samples [][]expect.Segment) []expect.Segment {
+	t := table{rows: [][]token{tokensOf(base)}}
+	for _, sample := range samples {
+		t.rows = append(t.rows, tokensOf(sample))
+	}
+	t.findSteady(m.Now)
+	t.dropCoincidences()
+	t.dropPadding()
+
+	var merged []expect.Segment
+	for n := range len(t.steady) + 1 {
+		if t.varies(n) {
+			merged = m.appendGap(merged, &t, n)
+		}
+		if n < len(t.steady) {
+			merged = append(merged, t.steadySegment(n))
+		}
+	}
+	return expect.Join(merged)
+}
+
+// table lines up the tokens of the base, in its first row, with those of the samples.
+// Gap n is what lies in each row before the nth steady token.
+type table struct {
+	rows [][]token
+	// steady holds, for each token that all the rows have, its index in each row.
+	steady [][]int
+}
+
+func (t *table) findSteady(now time.Time) {
+	base := t.rows[0]
+	partners := make([][]int, len(t.rows))
+	for r := 1; r < len(t.rows); r++ {
+		partners[r] = pairTokens(base, t.rows[r])
+	}
+	for i, own := range base {
+		indexes := []int{i}
+		for _, row := range partners[1:] {
+			indexes = append(indexes, row[i])
+		}
+		isNow := !now.IsZero() && own.segment.Kind == expect.Literal && namesNow(own.kind, own.segment.Text, now)
+		if !isNow && !slices.Contains(indexes, unpaired) {
+			t.steady = append(t.steady, indexes)
+		}
+	}
+}
+
+func (t *table) steadyToken(n int) token { return t.rows[0][t.steady[n][0]] }
+
+// steadySegment is the nth steady token. A variable whose value only happened to be that text loses its name.
+func (t *table) steadySegment(n int) expect.Segment {
+	segment := t.steadyToken(n).segment
+	for r, i := range t.steady[n] {
+		if t.rows[r][i].segment.Name != segment.Name {
+			return expect.Segment{Text: segment.Text}
+		}
+	}
+	return segment
+}
+
+func (t *table) gap(n, row int) []token {
+	tokens := t.rows[row]
+	if n < len(t.steady) {
+		tokens = tokens[:t.steady[n][row]]
+	}
+	if n > 0 {
+		tokens = tokens[t.steady[n-1][row]+1:]
+	}
+	return tokens
+}
+
+func (t *table) everyRow(n int, holds func(gap []token) bool) bool {
+	for row := range t.rows {
+		if !holds(t.gap(n, row)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (t *table) varies(n int) bool {
+	return !t.everyRow(n, func(gap []token) bool { return len(gap) == 0 })
+}
+
+// isRagged reports whether a gap is other than one field in some row.
+func (t *table) isRagged(n int) bool {
+	return t.varies(n) && !t.everyRow(n, func(gap []token) bool { return len(withoutOuterSpaces(gap)) == 1 })
+}
+
+func (t *table) isNumber(n int) bool {
+	return t.everyRow(n, func(gap []token) bool { return len(gap) == 1 && gap[0].kind == number })
+}
+
+// dropCoincidences joins two gaps if what lies between them is part of the same thing: the signs
+// within an id, or, where the text has no layout at all, anything short of a word.
+func (t *table) dropCoincidences() {
+	var kept [][]int
+	for from := 0; from < len(t.steady); {
+		to := from + 1
+		for to < len(t.steady) && !t.varies(to) {
+			to++
+		}
+		onlyIDSigns, hasWord := true, false
+		for n := from; n < to; n++ {
+			own := t.steadyToken(n)
+			onlyIDSigns = onlyIDSigns && own.kind == sign && strings.Contains("+/-_", own.segment.Text)
+			hasWord = hasWord || own.kind > sign && len(own.segment.Text) > 1 || own.segment.Name != ""
+		}
+		withinID := onlyIDSigns && t.varies(from) && t.varies(to) && (!t.isNumber(from) || !t.isNumber(to))
+		withinNoise := !hasWord && t.isRagged(from) && t.isRagged(to)
+		if !withinID && !withinNoise {
+			kept = append(kept, t.steady[from:to]...)
+		}
+		from = to
+	}
+	t.steady = kept
+}
+
+// isLabel reports whether the nth steady token is one that a space would follow or precede, whatever varies next to it.
+func (t *table) isLabel(n int) bool {
+	if n < 0 || n >= len(t.steady) {
+		return false
+	}
+	own := t.steadyToken(n)
+	return own.kind > sign || strings.Contains(":,", own.segment.Text)
+}
+
+// dropPadding gives up the spaces between a frame of signs and text that has no layout.
+func (t *table) dropPadding() {
+	var kept [][]int
+	for n, indexes := range t.steady {
+		touchesNoise := t.isRagged(n+1) && !t.isLabel(n-1) || t.isRagged(n) && !t.isLabel(n+1)
+		if t.steadyToken(n).kind != space || !touchesNoise || n == 0 && !t.varies(0) {
+			kept = append(kept, indexes)
+		}
+	}
+	t.steady = kept
+}
+
+// appendGap adds what stands for gap n. Of padding whose width varies, one space is kept.
+func (m Merger) appendGap(merged []expect.Segment, t *table, n int) []expect.Segment {
+	everyText := func(holds func(string) bool) bool {
+		return t.everyRow(n, func(gap []token) bool { return holds(textOf(gap)) })
+	}
+	before, after := "", ""
+	if n > 0 && (!t.isRagged(n) || t.isLabel(n-1)) && everyText(func(text string) bool { return strings.HasPrefix(text, " ") }) {
+		before = " "
+	}
+	if n < len(t.steady) && (!t.isRagged(n) || t.isLabel(n)) && everyText(func(text string) bool { return strings.HasSuffix(text[len(before):], " ") }) {
+		after = " "
+	}
+	var texts []string
+	for row := 1; row < len(t.rows); row++ {
+		text := textOf(t.gap(n, row))
+		texts = append(texts, text[len(before):len(text)-len(after)])
+	}
+	merged = append(merged, expect.Segment{Text: before})
+	open, isDeclared := m.PatternFor(texts)
+	hadWildcard := slices.ContainsFunc(t.gap(n, 0), func(own token) bool { return own.segment.Kind == expect.Wildcard })
+	if !isDeclared || hadWildcard {
+		open = expect.Segment{Kind: expect.Wildcard}
+		// Dots are read from the left, so one before a wildcard could only be written with an escape.
+		for last := len(merged) - 2; before == "" && last >= 0 && merged[last] == (expect.Segment{Text: "."}); last-- {
+			merged = merged[:last]
+		}
+	}
+	return append(merged, open, expect.Segment{Text: after})
+}
