@@ -18,8 +18,8 @@ func (d *draft) layOut() []line {
 			p.lines[last].text = d.notation.Guard(p.lines[last].text, expect.Position{EndsOutput: true})
 		}
 		switch {
-		case p.old.Stderr:
-			rows = interleave(slices.Concat(rows, d.separators()), withPrefix(p.lines))
+		case p.old.Stderr && last >= 0:
+			rows = interleave(slices.Concat(rows, d.separators(p.lines)), withPrefix(p.lines))
 		case p.old.Input != nil:
 			rows = d.appendFrame(rows, p)
 		case i == 0:
@@ -29,9 +29,6 @@ func (d *draft) layOut() []line {
 			rows = append(rows, p.lines...)
 		}
 	}
-	for len(rows) > 0 && parser.IsBlank(rows[len(rows)-1].text) {
-		rows = rows[:len(rows)-1]
-	}
 	if last := len(rows) - 1; last >= 0 {
 		hasStatus := d.status != 0 || d.old.StatusLine >= 0 && d.old.Status == 0
 		rows[0].text = d.notation.Guard(rows[0].text, expect.Position{AfterOpenCommand: d.old.Continues})
@@ -40,15 +37,16 @@ func (d *draft) layOut() []line {
 	return rows
 }
 
-// separators returns the blank lines between the end of the old standard output and standard error.
-func (d *draft) separators() []line {
+// separators returns the blank lines after the end of the old standard output that some standard error still follows.
+func (d *draft) separators(stderr []line) []line {
+	last := stderr[len(stderr)-1].origin
 	outputEnd := -1
 	if old := d.parts[0].old.Want; len(old) > 0 {
 		outputEnd = int(old[len(old)-1].Line)
 	}
 	var blanks []line
 	for n, text := range d.old.ExpectedLines() {
-		if n > outputEnd && parser.IsBlank(text) {
+		if n > outputEnd && (last == isNew || n < int(last)) && parser.IsBlank(text) {
 			blanks = append(blanks, line{text: text, origin: int32(n)})
 		}
 	}

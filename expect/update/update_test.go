@@ -46,8 +46,8 @@ func (r run) judge(t fataler, text string) (*expect.Comparison, *parser.File) {
 func (r run) update(t fataler, text string) string {
 	c, f := r.judge(t, text)
 	edits, outcomes := update.Edits(f, []*update.Command{{Runs: []*expect.Comparison{c}}})
-	if err := outcomes[0].Refusal; err != nil && len(c.Case.Stray) == 0 {
-		t.Fatalf("%v", err)
+	if err := outcomes[0].Refusal; err != nil && len(c.Mistakes()) == 0 {
+		t.Fatalf("%q is refused for %q: %v", text, r.output, err)
 	}
 	return parser.ApplyEdits(text, edits)
 }
@@ -69,7 +69,7 @@ func (r run) checkRoundTrip(t fataler, before string) (after string) {
 	after = r.update(t, before)
 	c, f := r.judge(t, after)
 	switch {
-	case !c.OK() && (len(c.Case.Stray) == 0 || after != before):
+	case !c.OK() && (len(c.Mistakes()) == 0 || after != before):
 		t.Fatalf("%q became %q, which fails", before, after)
 	case r.update(t, after) != after:
 		t.Fatalf("a second update changed %q", after)
