@@ -7,6 +7,7 @@ package proc
 
 import (
 	"slices"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -21,6 +22,8 @@ type Info struct {
 	Sleeping bool
 	// Switches counts the times that its threads left a processor. It stands still while the process waits.
 	Switches uint64
+	// CPU is the processor time that it has used. On an arm64 Mac, it comes out about forty times too low.
+	CPU time.Duration
 	// Forked is set from its fork until it starts another program.
 	Forked bool
 	// IgnoresKeyboard is set if it ignores INT and QUIT, as a script's "&" makes it do.
@@ -56,6 +59,8 @@ func Descriptors(pid int) ([]Descriptor, error) {
 		return nil, err
 	}
 	descriptors := make([]Descriptor, 0, len(numbers))
+	// Descriptor 0 comes last, so that a file that is being moved there is seen in one place or the other.
+	numbers = append(slices.DeleteFunc(numbers, func(number int) bool { return number == 0 }), 0)
 	for _, number := range numbers {
 		if d, ok := Describe(pid, number); ok {
 			descriptors = append(descriptors, d)

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"os"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -26,12 +27,14 @@ const (
 
 // taskInfo is struct proc_taskinfo.
 type taskInfo struct {
-	_        [6]uint64
-	_        [8]int32
-	switches uint32
-	_        int32
-	running  int32
-	_        int32
+	_                    [2]uint64
+	userTime, systemTime uint64 // in Mach's ticks
+	_                    [2]uint64
+	_                    [8]int32
+	switches             uint32
+	_                    int32
+	running              int32
+	_                    int32
 }
 
 // fileInfo is how struct vnode_fdinfo, pipe_fdinfo and socket_fdinfo all begin, with room for the longest.
@@ -98,6 +101,7 @@ func Inspect(pid int) (Info, bool) {
 		Running:  task.running > 0,
 		Sleeping: name == "sleep" || sleepsOnTimer(pid),
 		Switches: uint64(task.switches),
+		CPU:      time.Duration(task.userTime + task.systemTime),
 		Forked:   process.Proc.P_flag&flagExec == 0,
 	}
 	info.setSignals(uint64(process.Proc.P_sigignore), uint64(process.Proc.P_sigcatch))

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -94,16 +95,20 @@ func (s threadStatus) number(name string, base int) uint64 {
 // Inspect returns what a process is doing. It reports false for one that has ended, and for a thread's id.
 func Inspect(pid int) (Info, bool) {
 	const (
-		flagsField = 6    // counted from the state
-		forkNoExec = 0x40 // PF_FORKNOEXEC
+		flagsField, userTimeField, systemTimeField = 6, 11, 12 // counted from the state
+		tick                                       = 10 * time.Millisecond
+		forkNoExec                                 = 0x40 // PF_FORKNOEXEC
 	)
 	fields := statFields(pid)
 	leader := readThreadStatus(pid, pid)
-	if len(fields) <= flagsField || fields[0] == "Z" || fields[0] == "X" || leader.number("Tgid", 10) != uint64(pid) {
+	if len(fields) <= systemTimeField || fields[0] == "Z" || fields[0] == "X" || leader.number("Tgid", 10) != uint64(pid) {
 		return Info{}, false
 	}
 	flags, _ := strconv.ParseUint(fields[flagsField], 10, 64)
+	userTime, _ := strconv.Atoi(fields[userTimeField])
+	systemTime, _ := strconv.Atoi(fields[systemTimeField])
 	info := Info{
+		CPU:    time.Duration(userTime+systemTime) * tick,
 		Name:   leader.field("Name"),
 		Parent: int(leader.number("PPid", 10)),
 		Forked: flags&forkNoExec != 0,

@@ -57,9 +57,6 @@ func Cram(ending Ending) Starter {
 	}
 }
 
-// Stream is the old name of Cram.
-func Stream(ending Ending) Starter { return Cram(ending) }
-
 func (s *cramSession) start(spec Spec) error {
 	stdin, input, err := os.Pipe()
 	if err != nil {

@@ -13,10 +13,10 @@ import (
 // The loop first reads a line from descriptor 9. Then it writes a report to its
 // channel, waits there for an order, runs the channel's script, and repeats.
 type driver interface {
-	guard(code, dir string, earlier []string) string
-
 	// launch returns the arguments that start the loop. It may change env.
 	launch(c *channel, env *environ.Env) []string
+	// refine returns the driver for what the shell turned out to be, given those of versionVariables that it has.
+	refine(versions map[string]string) driver
 	// wrap returns the script for one turn.
 	wrap(t turn) string
 	// isName reports whether a request may read or assign a variable of this name.
@@ -32,6 +32,9 @@ type driver interface {
 }
 
 var drivers = map[*dialect.Dialect]driver{dialect.Sh: sh, dialect.Bash: bash, dialect.Zsh: zsh, dialect.PowerShell: powerShell{}}
+
+// versionVariables are in the first report. They tell which shell is behind the name sh.
+var versionVariables = []string{"BASH_VERSION", "KSH_VERSION", "YASH_VERSION", "ZSH_VERSION", "RANDOM"}
 
 // turn is one round of the driver's loop.
 type turn struct {
@@ -61,12 +64,6 @@ type state struct {
 type redirection struct {
 	descriptor int
 	path       string
-}
-
-// Guard wraps a teardown so that it starts in dir and an unset variable stops it.
-// earlier is the file's other commands, which may define functions that it calls.
-func Guard(d *dialect.Dialect, code, dir string, earlier []string) string {
-	return drivers[d].guard(code, dir, earlier)
 }
 
 // oneLine joins the lines of an embedded script, less its comments. Shells put

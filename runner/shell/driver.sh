@@ -10,6 +10,7 @@ BUILTIN read -r __shout <&9 || BUILTIN exit 126;
 exec 9<&-;
 BUILTIN unset __shout BASH_EXECUTION_STRING ZSH_EXECUTION_STRING;
 PREPARE
+VERSIONS;
 # The outer loop catches a stray "break".
 while { BUILTIN :; } 2>/dev/null; do
 	while {
@@ -22,7 +23,7 @@ while { BUILTIN :; } 2>/dev/null; do
 		done;
 		case $__shout in ?*) BUILTIN exit 0;; esac;
 		LOAD || BUILTIN exit 126;
-		BUILTIN eval "$__shout";
+		OUTER "$__shout";
 	done;
 done;
 # Only "break 2" comes here.

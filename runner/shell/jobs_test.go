@@ -30,6 +30,7 @@ func TestAScriptsFiltersCount(t *testing.T) {
 			}
 		}
 		s.want("bash -c 'echo slow > >(read l; sleep 1.3; echo $l)'", "slow\n")
+		s.want("zsh -c 'exec > >(read l; sleep 1.3; echo $l); echo slow'", "slow\n")
 		s.want("bash -c 'exec > >(sort -r); yes | head -n 300000'", strings.Repeat("y\n", 300000))
 		s.want("exec bash -c 'exec > >(sleep 0.1; cat); echo last'", "last\n")
 	})
@@ -63,8 +64,8 @@ func TestAFilterOfStderrLeavesAJobApart(t *testing.T) {
 
 func TestAFilterThatNeverEndsTimesOut(t *testing.T) {
 	inEach(t, []string{"bash"}, false, func(t *testing.T, s *session) {
-		got := s.try(shell.Request{Code: "echo > >(exec sleep 60)", Timeout: 2 * time.Second})
-		if _, ok := errors.AsType[shell.TimeoutError](got.Err); !ok || !strings.Contains(got.Err.Error(), "waiting for sleep") {
+		got := s.try(shell.Request{Code: "echo > >(sleep 60; cat)", Timeout: 2 * time.Second})
+		if _, ok := errors.AsType[shell.TimeoutError](got.Err); !ok || !strings.Contains(got.Err.Error(), "outlived the command") {
 			t.Errorf("got %+v", got)
 		}
 	})
@@ -76,6 +77,8 @@ func TestJobsThatReadPipesAreNotWaitedFor(t *testing.T) {
 		s.want("echo config | sleep 300 &", "")
 		s.want("sleep 300 | cat & echo started", "started\n")
 		s.want("f() { echo config | sleep 300 & }; f", "")
+		s.want("f() { while :; do :; done & }; f; echo started", "started\n")
+		s.want("kill $!", "")
 		s.want("f() { (until test -e go; do sleep 0.01; done; echo late) | (cat; : >done) & }; f", "")
 		s.want(releaseJob+"; echo mine", "mine\n")
 	})

@@ -123,7 +123,8 @@ func (s *lockstep) becomeReady(ctx context.Context) error {
 	s.ready = true
 	name := s.spec.Args[0]
 	first := s.collect(Request{}, func() (report, error) {
-		r, err := s.await(ctx, startTimer(startupLimit), nil, true)
+		r, err := s.await(ctx, startTimer(startupLimit), versionVariables, true)
+		s.driver = s.driver.refine(r.variables)
 		s.survivors.setShell(s.process.pid, r.shell)
 		return r, err
 	})

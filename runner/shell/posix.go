@@ -24,8 +24,9 @@ var posixLoop = sync.OnceValue(func() string { return oneLine(posixDriver) })
 type posix struct {
 	flavor  shellscan.Flavor
 	builtin string // the word that reaches a builtin past a function
-	eval    string
-	prepare string
+	// outerEval runs a turn's script, and eval the command in it.
+	outerEval, eval string
+	prepare         string
 	// load sets __shout from the file %s. If loadRuns is set it runs the file, which must then assign.
 	load     string
 	loadRuns bool
@@ -35,26 +36,29 @@ type posix struct {
 	pipeStatus string
 	// makeText keeps the variable %s from taking what it is given as arithmetic, which can run commands.
 	makeText string
+	// checksSyntax is set if code goes under "command" only when a trial finds a syntax error in it.
+	checksSyntax bool
 }
 
 var (
 	sh = &posix{
-		flavor:  shellscan.POSIX,
-		builtin: "command",
+		flavor:    shellscan.POSIX,
+		builtin:   "command",
+		outerEval: "eval", // no function can have that name here
 		// Under "command", a syntax error in eval does not end a POSIX shell, or bash in its POSIX mode.
 		eval:     "command eval",
 		load:     "command . %s",
 		loadRuns: true,
 		// No function can be named exec here. "command exec" would break Apple's bash, whose next subshell then spins.
-		exec:     `\exec %s`,
-		makeText: `case ${BASH_VERSION-} in ?*) \command declare +i %s;; esac`,
+		exec: `\exec %s`,
 	}
 
 	bash = &posix{
-		flavor:  shellscan.Bash,
-		builtin: "builtin",
-		eval:    "builtin command eval",
-		prepare: "builtin shopt -s expand_aliases;",
+		flavor:    shellscan.Bash,
+		builtin:   "builtin",
+		outerEval: "builtin eval",
+		eval:      "builtin command eval",
+		prepare:   "builtin shopt -s expand_aliases;",
 		// "." would fire a RETURN trap.
 		load: "__shout=$(<%s)",
 		// "builtin exec" undoes its own redirections, so a function named exec is put aside for a moment.
@@ -67,6 +71,7 @@ var (
 	zsh = &posix{
 		flavor:     shellscan.Zsh,
 		builtin:    "builtin",
+		outerEval:  "builtin eval",
 		eval:       "builtin eval",
 		load:       "__shout=$(<%s)",
 		exec:       `\builtin exec %s`,
@@ -78,7 +83,9 @@ var (
 func (p *posix) launch(c *channel, _ *environ.Env) []string {
 	words := strings.NewReplacer(
 		"BUILTIN", p.builtin,
+		"OUTER", p.outerEval,
 		"PREPARE", p.prepare,
+		"VERSIONS", p.save(versionVariables),
 		"LOAD", fmt.Sprintf(p.load, shellscan.Quote(c.scriptPath)),
 		"REPORTS", shellscan.Quote(c.reportsPath),
 		"ORDERS", shellscan.Quote(c.ordersPath),
@@ -88,6 +95,23 @@ func (p *posix) launch(c *channel, _ *environ.Env) []string {
 		"ESCAPED", escaped,
 	)
 	return []string{"-c", words.Replace(posixLoop())}
+}
+
+func (p *posix) refine(versions map[string]string) driver {
+	if p != sh {
+		return p
+	}
+	refined := *p
+	switch {
+	case versions["RANDOM"] != "" && len(versions) == 1:
+		// This is busybox, which need not name its version. There, a subshell that
+		// meets an error under "command eval" spins, as with (: ${x?}).
+		refined.checksSyntax = true
+	case versions["BASH_VERSION"] != "":
+		refined.pipeStatus = bash.pipeStatus
+		refined.makeText = `\command declare +i %s`
+	}
+	return &refined
 }
 
 // wrap leaves no variable or function of its own for the command to see, and
@@ -108,7 +132,12 @@ func (p *posix) wrap(t turn) string {
 		// Saved inside the eval, or "set -e" would end the shell after "false && true".
 		code += "\n" + p.save(t.read)
 	}
-	run := outside + `\` + p.eval + " " + shellscan.Quote(inside+code)
+	quoted := shellscan.Quote(inside + code)
+	run := outside + `\` + p.eval + " " + quoted
+	if p.checksSyntax {
+		trial := `(\eval ` + shellscan.Quote(builtin+" set -n\n"+code) + ") 2>/dev/null"
+		run = "if " + trial + "; then " + outside + `\eval ` + quoted + "; else " + run + "; fi"
+	}
 	if len(t.redirections) > 0 {
 		run = "{ " + run + "; }"
 	}
@@ -134,7 +163,8 @@ func (p *posix) save(names []string) string {
 	for _, name := range names {
 		fields += separator + "${" + name + "+=}${" + name + "-}"
 	}
-	return `{ __shout="` + fields + `"; } 2>/dev/null`
+	// The ":" is for Apple's bash. If exec is the last builtin under "command eval", its next subshell spins.
+	return `{ __shout="` + fields + `"; \` + p.builtin + " :; } 2>/dev/null"
 }
 
 // restore returns code that brings back the turn's state: the part for before the eval, and the part for its start.
@@ -199,9 +229,12 @@ func (p *posix) assign(name, value string) (string, error) {
 	if strings.Contains(value, "\x00") && p.flavor != shellscan.Zsh {
 		return "", errors.New("the value has a NUL byte, which the shell cannot hold")
 	}
-	// The inner eval turns the error for a read-only name into a status.
-	code := fmt.Sprintf(p.makeText, name) + "; " + name + "=" + shellscan.Quote(value)
-	return `\` + p.eval + " " + shellscan.Quote(code) + " 2>/dev/null", nil
+	// A subshell tries first, since assigning to a read-only name ends some shells.
+	code := name + "=" + shellscan.Quote(value)
+	if p.makeText != "" {
+		code = fmt.Sprintf(p.makeText, name) + "; " + code
+	}
+	return "{ (" + name + "=) && { " + code + "; }; } 2>/dev/null", nil
 }
 
 // zshMoveHigh moves the descriptor %[1]d to %[2]s. zsh cannot name one above 9 to open, so
@@ -214,8 +247,12 @@ func (p *posix) move(r redirection) string {
 	if !p.canRedirect(r.descriptor) {
 		return fmt.Sprintf(zshMoveHigh, r.descriptor, shellscan.Quote(r.path))
 	}
-	// Apple's bash makes the next redirection last too, until some other builtin has run.
-	return fmt.Sprintf(p.exec, r) + `; \` + p.builtin + " :"
+	code := fmt.Sprintf(p.exec, r)
+	if r.descriptor > 9 {
+		// Apple's bash undoes the redirection of such a descriptor, unless it was closed.
+		code = fmt.Sprintf(p.exec, strconv.Itoa(r.descriptor)+">&-") + "; " + code
+	}
+	return code
 }
 
 func (p *posix) waitsOnStdin() bool { return true }

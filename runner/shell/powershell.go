@@ -47,6 +47,8 @@ func (powerShell) launch(c *channel, env *environ.Env) []string {
 	return []string{"-NoLogo", "-NoProfile", "-NonInteractive", "-Command", words.Replace(oneLine(powerShellDriver))}
 }
 
+func (p powerShell) refine(map[string]string) driver { return p }
+
 // wrap gives the driver four lines of its own, and then the code.
 func (powerShell) wrap(t turn) string {
 	lines := []string{t.before, strconv.Itoa(t.state.status), strconv.FormatBool(t.mayFail), strings.Join(t.read, " "), t.code}

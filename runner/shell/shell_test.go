@@ -23,6 +23,15 @@ var (
 	allShells   = append([]string{"pwsh"}, posixShells...)
 )
 
+// bashAsSh returns a path to bash by the name sh, as macOS and Fedora have it.
+func bashAsSh(t *testing.T) string {
+	path := filepath.Join(t.TempDir(), "sh")
+	if err := os.Symlink(testenv.Need(t, "bash"), path); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
 // session is a real shell in a directory of its own.
 type session struct {
 	shell.Session
@@ -76,7 +85,7 @@ func (s *session) close() (background string) {
 
 func (s *session) try(request shell.Request) shell.Outcome {
 	if request.Timeout == 0 {
-		request.Timeout = time.Minute
+		request.Timeout = 30 * time.Second
 	}
 	return s.Run(context.Background(), request)
 }
@@ -155,7 +164,7 @@ func TestAssignedValuesAreData(t *testing.T) {
 }
 
 func TestAssigningToAnIntegerRunsNothing(t *testing.T) {
-	inEach(t, bashAndZsh, false, func(_ *testing.T, s *session) {
+	inEach(t, []string{"bash", "zsh", bashAsSh(t)}, false, func(_ *testing.T, s *session) {
 		s.want("typeset -i N; export E=", "")
 		values := map[string]string{"N": "a[$(touch ran)]", "E": "e"}
 		s.wantVariables(shell.Request{Assign: values, Read: []string{"N", "E"}}, values)
@@ -220,6 +229,13 @@ func TestEveryDescriptorIsTheTests(t *testing.T) {
 	inEach(t, posixShells, false, func(_ *testing.T, s *session) {
 		s.want("exec 9>lock 3>x", "")
 		s.want("echo kept >&9; (exit 3); cat lock", "kept\n")
+	})
+}
+
+func TestAnErrorInASubshellEndsOnlyThat(t *testing.T) {
+	inEach(t, posixShells, false, func(_ *testing.T, s *session) {
+		s.want("(: ${nope?}; echo not reached) 2>/dev/null; echo once", "once\n")
+		s.want("echo next", "next\n")
 	})
 }
 

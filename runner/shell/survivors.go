@@ -41,6 +41,12 @@ type survivor struct {
 	descriptors []proc.Descriptor
 	// hidden is set if the system does not show its descriptors, as for sudo.
 	hidden bool
+	// hasReadPipe is set if its eldest ancestor was ever seen with a pipe as its standard input.
+	hasReadPipe bool
+	// doubtful is set for a filter that may well be a job, as one that "&" started may.
+	doubtful bool
+	// stale is set once the command after which it was looked at is over.
+	stale bool
 }
 
 func newSurvivors() survivors {
@@ -130,11 +136,17 @@ func (s *survivors) look(streams []proc.File, elapsed time.Duration) (busy strin
 	}
 
 	shell, _ := inspect(s.shell)
-	if s.filterHolds(streams) {
-		for pid, f := range s.filters {
-			if s.isBusy(f, earlier[pid], shell, elapsed) {
-				busy = f.info.Name
-			}
+	// Those that cannot print, such as PowerShell's own jobs, are not waited for.
+	canPrint := s.filterHolds(streams)
+	for pid, f := range s.filters {
+		if canPrint && s.isBusy(f, earlier[pid], shell, elapsed) {
+			busy = f.info.Name
+		}
+	}
+	// One that has just ended may have written to another that was looked at before it.
+	for pid, f := range earlier {
+		if s.filters[pid] == nil && elapsed < doubtLimit {
+			busy = f.info.Name
 		}
 	}
 	if busy == "" {
@@ -161,16 +173,17 @@ func (s *survivors) sort(streams []proc.File) {
 	for pid, p := range found {
 		// A process is what its eldest ancestor is, of those that outlived the command.
 		eldestPID, eldest := pid, p
-		for range found {
-			if parent := found[eldest.info.Parent]; parent != nil {
-				eldestPID, eldest = eldest.info.Parent, parent
-			}
+		for found[eldest.info.Parent] != nil {
+			eldestPID = eldest.info.Parent
+			eldest = found[eldestPID]
 		}
-		wasFilter := earlier[eldestPID] != nil && earlier[eldestPID].readsPipe()
+		p.hasReadPipe = eldest.readsPipe() || earlier[eldestPID] != nil && earlier[eldestPID].hasReadPipe
 		switch {
 		case s.jobs[eldest.info.Parent]:
 			s.jobs[pid] = true
-		case wasFilter || eldest.mayBeFilter():
+		case p.hasReadPipe || eldest.mayBeFilter():
+			// zsh and Apple's bash make "> >(…)" ignore the keyboard too, but run more than one program there in a subshell.
+			p.doubtful = !p.hasReadPipe || eldest.info.IgnoresKeyboard && !eldest.info.Forked
 			s.filters[pid] = p
 		default:
 			s.addJob(pid, p, streams)
@@ -180,8 +193,7 @@ func (s *survivors) sort(streams []proc.File) {
 
 func (s *survivors) addJob(pid int, p *survivor, streams []proc.File) {
 	s.jobs[pid] = true
-	// One that has forked and exited meanwhile shows no descriptors.
-	s.shareStreams = s.shareStreams || p.mayWrite(streams...) || len(p.descriptors) == 0
+	s.shareStreams = s.shareStreams || p.mayWrite(streams...)
 }
 
 // isBusy reports whether a filter may yet print without more input. earlier is how the last look found it.
@@ -190,7 +202,7 @@ func (s *survivors) isBusy(f, earlier, shell *survivor, elapsed time.Duration) b
 	fedByJob := readsPipe && s.jobWrites(input)
 	fed := fedByJob || !readsPipe || shell.mayWrite(input) || s.filterHolds([]proc.File{input})
 	// Two looks must agree, since one filter may wake another that was looked at before it.
-	waiting := !f.info.Running && !f.info.Sleeping && earlier != nil && earlier.info.Switches == f.info.Switches
+	waiting := !f.info.Running && !f.info.Sleeping && earlier != nil && !earlier.stale && earlier.info.Switches == f.info.Switches
 	switch {
 	case waiting && fed:
 		return false
@@ -198,10 +210,21 @@ func (s *survivors) isBusy(f, earlier, shell *survivor, elapsed time.Duration) b
 		return true
 	case fedByJob: // as in "yes | cat &"
 		return false
-	case f.hidden || f.hasSocket() || f.info.IgnoresKeyboard: // as in "echo config | server &"
-		return f.info.Running && !f.hasSocket()
+	case s.filterHasSocket(): // as in "echo config | server &"
+		return false
+	case f.doubtful: // as in "echo config | sleep 100 &"
+		return f.info.Running
 	}
 	return true
+}
+
+func (s *survivors) filterHasSocket() bool {
+	for _, f := range s.filters {
+		if slices.ContainsFunc(f.descriptors, func(d proc.Descriptor) bool { return d.Socket }) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *survivors) jobWrites(pipe proc.File) bool {
@@ -222,6 +245,7 @@ func (s *survivors) keepFed(shell *survivor, streams []proc.File) {
 		for pid, f := range s.filters {
 			if kept[pid] == nil && (kept[f.info.Parent] != nil || feeders[i].mayFeed(f, streams)) {
 				kept[pid] = f
+				f.stale = true
 				feeders = append(feeders, f)
 			}
 		}
@@ -261,11 +285,16 @@ func (p *survivor) readsPipe() bool {
 	return ok
 }
 
+// mayBeFilter reports whether a process that does not seem to read a pipe may be a filter all the same.
 func (p *survivor) mayBeFilter() bool {
+	if p.hidden {
+		return !p.info.IgnoresKeyboard
+	}
 	// A shell's child may not yet have had the time to make the pipe its standard input.
-	starting := p.info.Forked && p.info.Running &&
-		slices.ContainsFunc(p.descriptors, func(d proc.Descriptor) bool { return d.Pipe && d.Reads })
-	return p.readsPipe() || starting || p.hidden && !p.info.IgnoresKeyboard
+	starting := p.info.Forked && p.info.Running && p.info.CPU < 20*time.Millisecond
+	// tr closes its standard input before it flushes its output.
+	ending := !slices.ContainsFunc(p.descriptors, func(d proc.Descriptor) bool { return d.Number == 0 })
+	return starting || ending
 }
 
 func (p *survivor) mayWrite(files ...proc.File) bool {
@@ -279,8 +308,4 @@ func (p *survivor) mayFeed(filter *survivor, streams []proc.File) bool {
 	}
 	input, readsPipe := filter.input()
 	return readsPipe && p.mayWrite(input)
-}
-
-func (p *survivor) hasSocket() bool {
-	return slices.ContainsFunc(p.descriptors, func(d proc.Descriptor) bool { return d.Socket })
 }
