@@ -12,6 +12,8 @@ import (
 // Directive is a parsed "@name …" block. Ranges have lines counted from the block's first.
 type Directive struct {
 	*DirectiveSpec
+	// SharesLine is set if the directive's first or last line may hold something else, such as the end of a comment.
+	SharesLine bool
 	// NameRange covers the "@" and the name.
 	NameRange Range
 	// Key is the name that the directive defines, if it defines one.
@@ -32,6 +34,7 @@ func (d Directive) ValueRange() Range {
 // Directive parses a Setting block. ok is false if the directive is unknown or malformed.
 func (b *Block) Directive() (d Directive, ok bool) {
 	d, problems := parseDirective(b.Text())
+	d.SharesLine = b.inComment
 	d.NameRange = b.inSource(d.NameRange)
 	d.KeyRange = b.inSource(d.KeyRange)
 	for i, line := range d.ValueLines {

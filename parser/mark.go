@@ -21,9 +21,6 @@ type Mark struct {
 
 func (m Mark) String() string { return strings.TrimSpace(MarkPrefix + " " + m.Name + " " + m.Argument) }
 
-// Code returns the mark's argument, if that is shell code.
-func (m Mark) Code() (Fragment, bool) { return Fragment{Pos{m.Line, m.Col}, m.Argument}, m.HoldsShell }
-
 // HasMark reports whether one of some marks has a name.
 func HasMark(marks []Mark, name string) bool {
 	return slices.ContainsFunc(marks, func(m Mark) bool { return m.Name == name })

@@ -27,6 +27,7 @@ type fileRun struct {
 	problems     []parser.Problem
 	selection    plan.Selection
 	sequences    []plan.Sequence
+	suggester    *plan.Suggester
 	teardownRule *teardown.Rule
 	// port is the first task's.
 	port    sandbox.Port
@@ -60,6 +61,7 @@ func (s *suite) newFileRun(ctx context.Context, index int, target discover.Targe
 	if len(f.sequences) > 0 {
 		f.tasksLeft = len(f.plan.Rows) * len(f.sequences)
 		f.results = newCollector(f)
+		f.suggester = plan.NewSuggester(f.plan)
 		f.teardownRule = newTeardownRule(f.plan)
 	}
 	return f

@@ -113,7 +113,7 @@ func (in *instance) whyStopped(result *event.Result) string {
 		return result.Reason
 	case in.session().Alive():
 		return ""
-	case result.Comparison == nil:
+	case !ranToStatus(result):
 		return fmt.Sprintf("the command on line %d was stopped", result.Step.Line+1)
 	}
 	return fmt.Sprintf("the shell ended on line %d", result.Step.Line+1)

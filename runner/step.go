@@ -18,6 +18,9 @@ const (
 	longestPause = 100 * time.Millisecond
 )
 
+// statusNotFound is a shell's status for a command that it could not find.
+const statusNotFound = 127
+
 // conditionResult is what became of a "#: require".
 type conditionResult struct {
 	met bool
@@ -82,6 +85,10 @@ func (in *instance) writeFile(step *plan.Step) *event.Result {
 	return &event.Result{Verdict: event.Passed, Step: step}
 }
 
+func ranToStatus(result *event.Result) bool {
+	return result.Comparison != nil && !result.Comparison.CutShort
+}
+
 // runCommand runs a step's command once.
 func (in *instance) runCommand(ctx context.Context, step *plan.Step) *event.Result {
 	result := in.send(ctx, step, in.begin(step))
@@ -99,7 +106,7 @@ func (in *instance) runUntilPassed(ctx context.Context, step *plan.Step) *event.
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		result = in.send(ctx, step, request)
 		timeIsUp := request.Timeout > 0 && time.Since(start) >= request.Timeout
-		if result.Verdict == event.Passed || result.Comparison == nil || timeIsUp || !in.session().Alive() {
+		if result.Verdict == event.Passed || !ranToStatus(result) || timeIsUp || !in.session().Alive() {
 			break
 		}
 		select {
@@ -107,7 +114,7 @@ func (in *instance) runUntilPassed(ctx context.Context, step *plan.Step) *event.
 		case <-ctx.Done():
 		}
 	}
-	if result.Comparison != nil && in.session().Alive() {
+	if ranToStatus(result) && in.session().Alive() {
 		// If this fails, so does the next command, and says why.
 		in.session().Run(ctx, shell.Request{Status: &result.Comparison.Status})
 	}
@@ -119,7 +126,19 @@ func (in *instance) runUntilPassed(ctx context.Context, step *plan.Step) *event.
 // begin tells that a step's command starts, and returns the request for it.
 func (in *instance) begin(step *plan.Step) shell.Request {
 	in.suite.emit(&event.CommandStart{File: in.task.file.file, Row: in.row.Text, Step: step})
-	return shell.Request{Code: step.Run, Timeout: in.plan.TimeoutOf(step), Read: in.plan.VarNames()}
+	request := shell.Request{Code: step.Run, Timeout: in.plan.TimeoutOf(step), Read: in.plan.VarNames()}
+	if in.plan.Session.Kind == plan.OnTerminal {
+		request.Dialogue = expect.Dialogue(&step.Case, in.notation, in.variables)
+		if in.records(step) {
+			request.Dialogue.Expects = nil
+		}
+	}
+	return request
+}
+
+// records reports whether a step's expectation is about to be rewritten. Any other step's still says what may be answered.
+func (in *instance) records(step *plan.Step) bool {
+	return in.suite.options.Record && step.Via == plan.OwnFile && in.task.file.selection.Has(step)
 }
 
 // send runs a step's request, and returns a result that is yet to be recorded.
@@ -142,13 +161,16 @@ func (in *instance) judge(step *plan.Step, outcome shell.Outcome) *event.Result 
 		if _, timedOut := errors.AsType[shell.TimeoutError](outcome.Err); timedOut && in.kit != nil {
 			result.Output += in.kit.LastAttempt()
 		}
-		return result
+		// The frames of a dialogue that was cut short are still compared, to show where it went astray.
+		if len(outcome.Frames) == 0 || step.AnyOutput {
+			return result
+		}
 	}
 	// A shell that has ended gives no variables, and they are taken to be as they were.
 	if outcome.Variables != nil {
 		in.variables = outcome.Variables
 	}
-	actual := expect.Actual{Status: outcome.Status, Variables: in.variables}
+	actual := expect.Actual{Status: outcome.Status, Variables: in.variables, CutShort: outcome.Err != nil}
 	if !step.AnyOutput {
 		actual.Output = outcome.Output
 		actual.Stderr = outcome.Stderr
@@ -157,6 +179,8 @@ func (in *instance) judge(step *plan.Step, outcome shell.Outcome) *event.Result 
 	result.Comparison = expect.Compare(&step.Case, in.notation, actual)
 	if result.Comparison.OK() {
 		result.Verdict = event.Passed
+	} else if outcome.Status == statusNotFound && !result.Comparison.StatusOK {
+		result.Suggestion = in.task.file.suggester.Suggest(step, result.Output, in.spec.Env.Get("PATH"))
 	}
 	return result
 }

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"slices"
+	"strings"
 
 	"shout/expect/update"
 	"shout/project/plan"
@@ -70,7 +71,7 @@ func (f *fileRun) rewrite(mismatches []*event.Mismatch, failures map[*plan.Step]
 		for _, result := range failures[mismatches[i].Step] {
 			switch {
 			case outcome.Refusal != nil:
-				result.Reason = "not updated: " + outcome.Refusal.Error()
+				result.Reason = strings.TrimPrefix(result.Reason+"; not updated: "+outcome.Refusal.Error(), "; ")
 			case unwritten != "":
 				result.Reason = unwritten
 			default:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 
+	"shout/expect/update"
 	"shout/project/environ"
 	"shout/runner/event"
 	"shout/runner/shell"
@@ -20,10 +21,13 @@ func startingVariables(names []string, env environ.Env) map[string]string {
 
 // capture gives the shell what a command's expectation captured. If it cannot, the command fails.
 func (in *instance) capture(ctx context.Context, result *event.Result) {
-	if result.Comparison == nil || len(in.plan.Vars) == 0 || !in.session().Alive() {
+	if !ranToStatus(result) || len(in.plan.Vars) == 0 || !in.session().Alive() {
 		return
 	}
 	captures := result.Comparison.Captures
+	if in.records(result.Step) {
+		captures = update.Captures(result.Comparison)
+	}
 	if len(captures) == 0 {
 		return
 	}

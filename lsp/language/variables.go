@@ -10,8 +10,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"shout/parser"
-	"shout/project/check"
 	"shout/project/plan"
+	"shout/project/shellcode"
 )
 
 // lookBack is how many blocks above a position are searched for assignments,
@@ -67,7 +67,7 @@ func (s spot) variables(name string) iter.Seq[variable] {
 // assignments returns a command's lasting assignments: not those that only precede a program.
 func assignments(path string, top int, b *parser.Block) []variable {
 	code := b.Code()
-	file, err := check.ParseShell(code, syntax.LangBash)
+	file, err := shellcode.ParseAs(code, syntax.LangBash)
 	if err != nil {
 		return nil
 	}

@@ -4,7 +4,6 @@
 package check
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -36,14 +35,18 @@ type Checker struct {
 	File   *parser.File
 	Header *plan.Header
 
-	// suspects holds the blocks that may have problems, with lines counted from each block's first.
-	suspects map[*parser.Block][]suspect
+	// candidates holds the blocks that may have problems, with lines counted from each block's first.
+	candidates map[*parser.Block][]candidate
 	// firstWords counts the commands that start with each word, to tell whether a macro is used.
 	firstWords map[string]int
-	// headerProblems follow from the directives, the last of which is on lastDirective.
+	// definers holds the blocks that pass mayDefine.
+	definers map[*parser.Block]bool
+	// checkedFor is what those three were made for.
+	checkedFor blockContext
+
+	// headerProblems follow from the directives, the last of which ends before the line headerEnd.
 	headerProblems []parser.Problem
-	lastDirective  int
-	checkedFor     blockContext
+	headerEnd      int
 	// programs remembers whether each name is on the PATH.
 	programs *sync.Map
 }
@@ -53,12 +56,6 @@ type blockContext struct {
 	program          string
 	dialect          *dialect.Dialect
 	stderr, terminal bool
-}
-
-// suspect is a problem that a block has unless something outside the block excuses it.
-type suspect struct {
-	parser.Problem
-	excused func(c *Checker, b *parser.Block) bool
 }
 
 // New checks a text.
@@ -73,8 +70,9 @@ func New(context Context, text string) *Checker {
 func (c *Checker) Clone() *Checker {
 	clone := *c
 	clone.File = c.File.Clone()
-	clone.suspects = maps.Clone(c.suspects)
+	clone.candidates = maps.Clone(c.candidates)
 	clone.firstWords = maps.Clone(c.firstWords)
+	clone.definers = maps.Clone(c.definers)
 	return &clone
 }
 
@@ -83,10 +81,10 @@ func (c *Checker) Clone() *Checker {
 func (c *Checker) Apply(edit parser.Edit) []parser.Change {
 	change := c.File.Apply(edit)
 	c.update(change)
-	isDirective := func(b *parser.Block) bool { return b.Kind == parser.Setting }
+	addsDirective := slices.ContainsFunc(change.Added, func(b *parser.Block) bool { return b.Kind == parser.Setting })
 	// In a setup file, any line may hide or reveal the @shell that another flavor was chosen by.
-	mayMoveShell := c.File.IsSetup && c.File.Flavor != shellscan.POSIX
-	if mayMoveShell || change.Line <= c.lastDirective || slices.ContainsFunc(change.Added, isDirective) || c.isSetup() != c.File.IsSetup {
+	mayChangeShell := c.File.IsSetup && c.File.Flavor != shellscan.POSIX
+	if mayChangeShell || change.Line <= c.headerEnd || addsDirective || c.isSetup() != c.File.IsSetup {
 		return append([]parser.Change{change}, c.Refresh()...)
 	}
 	return []parser.Change{change}
@@ -103,8 +101,9 @@ func (c *Checker) SetupsChanged() bool {
 // Refresh reads the directives again, after a change to them, to a setup file or to the Context.
 func (c *Checker) Refresh() []parser.Change {
 	var changes []parser.Change
-	if isSetup := c.isSetup(); isSetup != c.File.IsSetup {
-		changes = append(changes, c.File.Reparse(parser.Options{Syntax: c.File.Syntax, IsSetup: isSetup, Flavor: c.File.Flavor}))
+	if options := c.File.Options; options.IsSetup != c.isSetup() {
+		options.IsSetup = !options.IsSetup
+		changes = append(changes, c.File.Reparse(options))
 	}
 	settings := *c.Settings
 	if c.UsedBy != nil && c.UsedBy.Shell != nil {
@@ -114,39 +113,46 @@ func (c *Checker) Refresh() []parser.Change {
 	c.Header, change = c.Format.Resolve(c.Path, c.File, c.Files, &settings)
 	changes = append(changes, change)
 	c.programs = &sync.Map{}
+	c.recheckBlocks(changes)
 
-	shell, notations := c.Header.Shell, c.Header.Notations
-	if now := (blockContext{shell.Args[0], shell.Dialect, notations.Stderr, notations.Terminal}); now != c.checkedFor {
-		c.checkedFor = now
-		c.suspects, c.firstWords = map[*parser.Block][]suspect{}, map[string]int{}
-		for _, b := range c.File.Blocks(0) {
-			c.add(b)
-		}
-	} else {
-		for _, change := range changes {
-			c.update(change)
-		}
-	}
-	c.lastDirective = -1
+	c.headerEnd = -1
 	for b := range c.File.Header() {
 		if b.Kind == parser.Setting {
-			c.lastDirective = c.File.LineOf(b) + b.Height()
+			c.headerEnd = c.File.LineOf(b) + b.Height()
 		}
 	}
 	c.headerProblems = slices.Concat(c.Header.Problems, c.missingShell(), c.unfinishedSetups(), c.duplicates())
 	return changes
 }
 
+// recheckBlocks checks the blocks that have changed, or all if the shell or the notations have.
+func (c *Checker) recheckBlocks(changes []parser.Change) {
+	shell, notations := c.Header.Shell, c.Header.Notations
+	now := blockContext{shell.Args[0], shell.Dialect, notations.Stderr, notations.Terminal}
+	if now == c.checkedFor {
+		for _, change := range changes {
+			c.update(change)
+		}
+		return
+	}
+	c.checkedFor = now
+	c.candidates = map[*parser.Block][]candidate{}
+	c.firstWords = map[string]int{}
+	c.definers = map[*parser.Block]bool{}
+	for _, b := range c.File.Blocks(0) {
+		c.add(b)
+	}
+}
+
 func (c *Checker) update(change parser.Change) {
 	for _, b := range change.Removed {
-		delete(c.suspects, b)
-		if b.Kind != parser.Command && b.Kind != parser.Marker {
-			continue
-		}
-		word := firstWord(b)
-		c.firstWords[word]--
-		if c.firstWords[word] == 0 {
-			delete(c.firstWords, word)
+		delete(c.candidates, b)
+		delete(c.definers, b)
+		if word := firstWord(b); word != "" {
+			c.firstWords[word]--
+			if c.firstWords[word] == 0 {
+				delete(c.firstWords, word)
+			}
 		}
 	}
 	for _, b := range change.Added {
@@ -155,78 +161,35 @@ func (c *Checker) update(change parser.Change) {
 }
 
 func (c *Checker) add(b *parser.Block) {
-	var found []suspect
-	for _, p := range slices.Concat(b.Problems, b.NotationProblems(c.Header.Notations)) {
-		found = append(found, suspect{Problem: p})
+	if word := firstWord(b); word != "" {
+		c.firstWords[strings.Clone(word)]++ // a key must not keep an old text alive
 	}
-	switch b.Kind {
-	case parser.Command:
-		c.firstWords[firstWord(b)]++
-		found = append(found, c.checkCommand(b)...)
-	case parser.Setting:
-		if d, ok := b.Directive(); ok {
-			found = append(found, c.checkDirective(d)...)
-		}
-	case parser.Marker:
-		c.firstWords[firstWord(b)]++
-		found = append(found, c.checkMark(b)...)
-	case parser.Output:
-		found = append(found, c.checkOutput(b)...)
-	default:
+	if mayDefine(b) {
+		c.definers[b] = true
 	}
-	if len(found) > 0 || c.isStray(b) {
-		c.suspects[b] = found
+	if found := c.checkBlock(b); len(found) > 0 || isStray(b) {
+		c.candidates[b] = found
 	}
 }
 
-func (c *Checker) isStray(b *parser.Block) bool {
-	return b.Kind == parser.Text && !parser.IsBlank(b.Text())
-}
-
-// firstWord returns the word that a macro could replace, in a command or in a mark.
+// firstWord returns the word of a block that a macro could replace, or "".
 func firstWord(b *parser.Block) string {
-	var first parser.Fragment
+	text := ""
 	if b.Kind == parser.Command {
 		for line := range b.CodeLines() {
-			first = line
+			text = line.Text
 			break
 		}
-	} else if code, ok := b.Mark().Code(); ok {
-		first = code
+	} else if code, ok := b.Shell(); ok && !code.IsBody {
+		text = code.Text
 	}
-	start, end := shellscan.FirstWord(first.Text)
-	return strings.Clone(first.Text[start:end]) // a key must not keep an old text alive
+	start, end := shellscan.FirstWord(text)
+	return text[start:end]
 }
 
-// Problems returns the file's problems in order. It may leave out warnings and hints past the first limit.
-func (c *Checker) Problems(limit int) []parser.Problem {
-	all := slices.Clone(c.headerProblems)
-	blocks := slices.SortedFunc(maps.Keys(c.suspects), func(a, b *parser.Block) int { return c.File.LineOf(a) - c.File.LineOf(b) })
-	errors := 0
-	for _, b := range blocks {
-		if c.isStray(b) && len(all) < limit {
-			for p := range b.StrayText() {
-				all = append(all, p.Shift(c.File.LineOf(b)))
-			}
-		}
-		for _, s := range c.suspects[b] {
-			if s.Severity == parser.Error {
-				errors++
-			}
-			if (len(all) < limit || s.Severity == parser.Error && errors <= limit) && (s.excused == nil || !s.excused(c, b)) {
-				p := s.Shift(c.File.LineOf(b))
-				if p.Code == "bashism" {
-					p.Fix = c.useBash()
-				}
-				all = append(all, p)
-			}
-		}
-	}
-	slices.SortStableFunc(all, func(a, b parser.Problem) int {
-		return cmp.Or(a.Range.Start.Line-b.Range.Start.Line, a.Range.Start.Col-b.Range.Start.Col)
-	})
-	return all
-}
+func (c *Checker) indexOf(b *parser.Block) int { return c.File.IndexAt(c.File.LineOf(b)) }
+
+func (c *Checker) compareLines(a, b *parser.Block) int { return c.File.LineOf(a) - c.File.LineOf(b) }
 
 // SearchPath returns the PATH that the file's commands start with, less its mocks.
 func (c *Checker) SearchPath() string {

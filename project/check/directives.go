@@ -13,33 +13,37 @@ import (
 	"shout/project/plan"
 )
 
-func (c *Checker) checkDirective(d parser.Directive) []suspect {
-	var found []suspect
+func (c *Checker) checkDirective(b *parser.Block) []candidate {
+	d, ok := b.Directive()
+	if !ok {
+		return nil
+	}
+	found := c.checkOtherCode(b, d.Name == "def")
 	switch d.Name {
 	case "env":
-		found = checkEnv(d)
+		found = append(found, checkEnv(d)...)
 	case "def":
-		found = []suspect{{
-			Problem: parser.Problem{
-				Range: d.KeyRange, Severity: parser.Hint, Code: "unused-macro", Message: "no command uses the macro " + d.Key,
-				Fix: removal("Remove the macro", d),
-			},
-			excused: func(c *Checker, _ *parser.Block) bool { return c.File.IsSetup || c.usesMacro(d.Key) },
-		}}
-	}
-	if d.HoldsShell() {
-		found = append(found, c.checkDirectiveCode(d)...)
+		unused := parser.Problem{
+			Range: d.KeyRange, Severity: parser.Hint, Code: "unused-macro", Message: "no command uses the macro " + d.Key,
+			Fix: removal("Remove the macro", d),
+		}
+		found = append(found, candidate{unused, func(c *Checker, _ *parser.Block) bool { return c.File.IsSetup || c.usesMacro(d.Key) }})
 	}
 	return found
 }
 
+// removal takes out a directive's lines, unless it shares one with something that must stay.
 func removal(title string, d parser.Directive) *parser.Fix {
-	return parser.Replace(title, parser.Range{End: parser.Pos{Line: d.ValueRange().End.Line + 1}}, "")
+	r := parser.Range{End: parser.Pos{Line: d.ValueRange().End.Line + 1}}
+	if d.SharesLine {
+		r = parser.Range{Start: d.NameRange.Start, End: d.ValueRange().End}
+	}
+	return parser.Replace(title, r, "")
 }
 
-func checkEnv(d parser.Directive) []suspect {
-	hint := func(r parser.Range, code, message string, fix *parser.Fix) []suspect {
-		return []suspect{{Problem: parser.Problem{Range: r, Severity: parser.Hint, Code: code, Message: message, Fix: fix}}}
+func checkEnv(d parser.Directive) []candidate {
+	hint := func(r parser.Range, code, message string, fix *parser.Fix) []candidate {
+		return []candidate{{Problem: parser.Problem{Range: r, Severity: parser.Hint, Code: code, Message: message, Fix: fix}}}
 	}
 	value, r := d.Value, d.ValueRange()
 	if n := len(value); n >= 2 && (value[0] == '"' || value[0] == '\'') && strings.IndexByte(value[1:], value[0]) == n-2 {
@@ -57,17 +61,9 @@ func checkEnv(d parser.Directive) []suspect {
 }
 
 func (c *Checker) usesMacro(name string) bool {
-	if c.firstWords[name] > 0 {
-		return true
-	}
-	for _, d := range c.Header.Definitions {
-		if start, end := shellscan.FirstWord(d.Value); d.Key == "" && d.HoldsShell() && d.Value[start:end] == name {
-			return true
-		}
-	}
-	return slices.ContainsFunc(c.Header.Setups, func(setup plan.Setup) bool {
+	return c.firstWords[name] > 0 || slices.ContainsFunc(c.Header.Setups, func(setup plan.Setup) bool {
 		for i := 0; setup.File != nil && i < setup.File.Len(); i++ {
-			if b := setup.File.Block(i); b.Kind == parser.Command && firstWord(b) == name {
+			if firstWord(setup.File.Block(i)) == name {
 				return true
 			}
 		}
@@ -79,7 +75,7 @@ func (c *Checker) usesMacro(name string) bool {
 func (c *Checker) duplicates() []parser.Problem {
 	var problems []parser.Problem
 	earlier := map[string]plan.Definition{}
-	for _, d := range plan.Directives(c.Path, c.File, -1) {
+	for _, d := range plan.Directives(c.Path, c.File, plan.OwnFile) {
 		identity, effect := "@"+d.Name+" "+d.Key, "this one wins"
 		switch d.Name {
 		case "teardown", "require":
@@ -104,7 +100,8 @@ func (c *Checker) duplicates() []parser.Problem {
 
 func (c *Checker) missingShell() []parser.Problem {
 	_, err := c.Header.Shell.Find(c.SearchPath() + ":" + os.Getenv("PATH"))
-	if _, mayBeSkipped := c.Header.Last("require", ""); err == nil || mayBeSkipped {
+	if err == nil || c.Header.Has("require") {
+		// A @require may skip the file for want of its shell.
 		return nil
 	}
 	d, ok := c.Header.Last("shell", "")
@@ -114,7 +111,7 @@ func (c *Checker) missingShell() []parser.Problem {
 		return []parser.Problem{{Range: parser.Span(0, 0, len(c.File.Line(0))), Code: "missing-shell", Message: err.Error()}}
 	}
 	p := c.Header.Blame(d, "missing-shell", err.Error())
-	if nearest, likely := suggest.Nearest(d.Value, dialect.Names()); likely && nearest != d.Value && d.Via < 0 {
+	if nearest, likely := suggest.Nearest(d.Value, dialect.Names()); likely && nearest != d.Value && d.Via == plan.OwnFile {
 		p.Fix = parser.Replace("Change to "+nearest, p.Range, nearest)
 	}
 	return []parser.Problem{p}
@@ -130,22 +127,8 @@ func (c *Checker) unfinishedSetups() []parser.Problem {
 		last := setup.File.Block(setup.File.Len() - 1)
 		if last.Kind == parser.Command && len(last.Problems) == 0 && shellscan.Inspect(setup.File.Flavor, last.Code()).Open {
 			line := setup.File.LineOf(last)
-			problems = append(problems, setup.Problem(parser.Warning, "shell-syntax", "the command is not finished", parser.Span(line, 0, 0)))
+			problems = append(problems, setup.Problem(parser.Warning, codeSyntax, "the command is not finished", parser.Span(line, 0, 0)))
 		}
 	}
 	return problems
-}
-
-// useBash is the fix for a bashism.
-func (c *Checker) useBash() *parser.Fix {
-	const title = "Use @shell bash"
-	if d, ok := c.Header.Last("shell", ""); ok && d.Via < 0 {
-		start := d.ValueRange().Shift(d.Line).Start
-		_, end := shellscan.FirstWord(d.Value)
-		return parser.Replace(title, parser.Span(start.Line, start.Col, start.Col+end), "bash")
-	}
-	if edit, ok := c.File.DirectiveEdit("@shell bash"); ok {
-		return parser.Replace(title, edit.Range, edit.Text)
-	}
-	return nil
 }

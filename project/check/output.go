@@ -9,11 +9,11 @@ import (
 )
 
 // checkOutput finds expected lines that were probably meant as commands.
-func (c *Checker) checkOutput(b *parser.Block) []suspect {
+func (c *Checker) checkOutput(b *parser.Block) []candidate {
 	if !c.Format.Directives || strings.IndexByte(b.Source, '$') < 0 {
 		return nil
 	}
-	var found []suspect
+	var found []candidate
 	for content := range b.Content() {
 		n, line := content.Line, content.Text
 		text := strings.TrimLeft(line, " \t")
@@ -28,11 +28,11 @@ func (c *Checker) checkOutput(b *parser.Block) []suspect {
 		if indent > 0 {
 			p = parser.Indented(n, indent, "command", parser.Warning)
 		}
-		found = append(found, suspect{b.InSource(p), func(c *Checker, b *parser.Block) bool {
+		found = append(found, candidate{b.InSource(p), func(c *Checker, b *parser.Block) bool {
 			// Help texts show indented commands, and a command may print a part of itself.
 			isCommand := c.isDefined(word) || indent < 2 && (strings.HasPrefix(word, "./") || c.isProgram(word))
 			isPlaceholder := indent == 0 && (slices.Contains(c.Header.Notations.Placeholders, word) || slices.Contains(c.Header.Notations.Declared, word))
-			return !isCommand || isPlaceholder || strings.Contains(c.File.Block(c.File.CommandAt(c.File.IndexAt(c.File.LineOf(b)))).Source[1:], text)
+			return !isCommand || isPlaceholder || strings.Contains(c.File.Block(c.File.CommandAt(c.indexOf(b))).Text()[1:], text)
 		}})
 	}
 	return found

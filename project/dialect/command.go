@@ -3,6 +3,8 @@ package dialect
 import (
 	"errors"
 	"fmt"
+	"iter"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -76,4 +78,19 @@ func LookPath(name, path string) string {
 		}
 	}
 	return ""
+}
+
+// Programs yields the directory and the name of each program on a PATH that starts with a prefix.
+func Programs(path, prefix string) iter.Seq2[string, string] {
+	return func(yield func(dir, name string) bool) {
+		for _, dir := range filepath.SplitList(path) {
+			entries, _ := os.ReadDir(dir) // PATH may name what does not exist
+			for _, entry := range entries {
+				name := entry.Name()
+				if strings.HasPrefix(name, prefix) && !entry.IsDir() && unix.Access(dir+"/"+name, unix.X_OK) == nil && !yield(dir, name) {
+					return
+				}
+			}
+		}
+	}
 }

@@ -39,7 +39,7 @@ var containers = []container{
 
 var awkwardOutput = []string{
 	"\n", "\n", "\n", "a", "b", " ", "    ", "\t", "\r", "\x00", "\xff", "\x1b[0m", "é", "\\", "...", "$ ", "> ", ">", "- ", "#", "[1]",
-	"```", "```", "`", "~~~", "~", "\n```\n", "\n~~~~\n", "\n ```` \n",
+	"```", "```", "`", "~~~", "~", "-->", "--!>", "--", "<!-- shout ignore -->", "\n```\n", "\n~~~~\n", "\n ```` \n",
 }
 
 func drawDocument(t *rapid.T) string {

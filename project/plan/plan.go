@@ -55,6 +55,7 @@ type Plan struct {
 
 	Requires, Setup, Steps, Teardowns []Step
 
+	macros      map[string]Definition
 	newNotation func(expect.Options) expect.Notation
 }
 

@@ -95,7 +95,7 @@ type Result struct {
 	// Output is what the command printed, as far as it got.
 	Output   string
 	Duration time.Duration
-	// Comparison is set if the command ran to an exit status.
+	// Comparison is set if the command ran to an exit status, or had a dialogue that was cut short.
 	Comparison *expect.Comparison
 }
 
