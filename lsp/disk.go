@@ -2,12 +2,25 @@ package lsp
 
 import (
 	"context"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
 
 	"go.lsp.dev/protocol"
+
+	"shout/project/config"
+	"shout/project/plan"
+	"shout/project/watch"
 )
 
-// followDisk has the client report changes on disk.
+// retargetInterval is the least time between two changes of what is watched. A run of many files calls for one with each.
+const retargetInterval = 250 * time.Millisecond
+
+// followDisk has changes on disk reach the store. The server watches by itself, since
+// not every client does. One that does is asked too, in case the system refuses a watch.
 func (s *server) followDisk() {
+	s.tasks.start(s.watchDisk)
 	if !s.can.watchesFiles {
 		return
 	}
@@ -18,6 +31,125 @@ func (s *server) followDisk() {
 	s.tasks.start(func() {
 		_ = s.client.RegisterCapability(s.ctx, &protocol.RegistrationParams{Registrations: []protocol.Registration{registration}})
 	})
+}
+
+// diskWatch is the server's own watch of the workspace, and of what its documents use outside it.
+type diskWatch struct {
+	server  *server
+	watcher *watch.Watcher
+	// folders and dependencies are what is watched.
+	folders, dependencies []string
+	warned                sync.Once
+}
+
+func (s *server) watchDisk() {
+	w := &diskWatch{server: s}
+	var err error
+	w.watcher, err = watch.New()
+	if err != nil {
+		w.warn(err)
+		return
+	}
+	defer w.watcher.Close()
+	s.tasks.start(func() {
+		for range w.watcher.Ready() {
+			w.takeChanges()
+		}
+	})
+	s.publisher.dependenciesDue.raise()
+	s.publisher.dependenciesDue.each(s.ctx, retargetInterval, w.retarget)
+}
+
+func (w *diskWatch) warn(err error) {
+	if err != nil {
+		w.warned.Do(func() {
+			w.server.tell(protocol.MessageTypeWarning, "some changes on disk will be missed: "+err.Error())
+		})
+	}
+}
+
+// retarget watches what the store now has.
+func (w *diskWatch) retarget() {
+	folders, dependencies := w.server.store.Folders(), w.server.store.Dependencies()
+	for _, folder := range w.folders {
+		if !slices.Contains(folders, folder) {
+			w.watcher.RemoveTree(folder)
+		}
+	}
+	var added []string
+	for _, folder := range folders {
+		if !slices.Contains(w.folders, folder) {
+			w.warn(w.watcher.AddTree(folder))
+			added = append(added, folder)
+		}
+	}
+	hasNewFolder := len(added) > 0
+	if !slices.Equal(dependencies, w.dependencies) {
+		w.warn(w.watcher.SetExtra(dependencies))
+	}
+	for _, path := range dependencies {
+		_, wasWatched := slices.BinarySearch(w.dependencies, path)
+		if !wasWatched && !slices.ContainsFunc(folders, func(folder string) bool { return config.Within(folder, path) }) {
+			added = append(added, path)
+		}
+	}
+	w.folders = folders
+	w.dependencies = dependencies
+
+	// These may have changed after they were read, and before they were watched.
+	if len(added) > 0 {
+		w.server.diskChanged(added)
+	}
+	if hasNewFolder {
+		w.server.testsChanged()
+	}
+}
+
+func (w *diskWatch) takeChanges() {
+	changes, err := w.watcher.Take()
+	w.warn(err)
+	used := w.server.store.Dependencies()
+	settings := map[string]*config.Settings{}
+	var paths []string
+	anyTest := false
+	for _, change := range changes {
+		isTest := bearsOnTests(change, settings)
+		anyTest = anyTest || isTest
+		if isTest || isWithinAny(change.Path, used) {
+			paths = append(paths, change.Path)
+		}
+	}
+	if len(paths) > 0 {
+		w.server.diskChanged(paths)
+	}
+	if anyTest {
+		w.server.testsChanged()
+	}
+}
+
+// bearsOnTests reports whether a change may alter the list of tests. settings remembers each folder's.
+func bearsOnTests(change watch.Change, settings map[string]*config.Settings) bool {
+	if plan.FormatOf(change.Path).Expectations || filepath.Base(change.Path) == config.FileName {
+		return true
+	}
+	if change.Kind == watch.Modified {
+		return false
+	}
+	dir := filepath.Dir(change.Path)
+	if settings[dir] == nil {
+		settings[dir], _ = config.Load(dir) // with an error, these are the defaults
+	}
+	return slices.ContainsFunc(settings[dir].Include, func(glob config.Glob) bool { return glob.Match(change.Path) })
+}
+
+// isWithinAny reports whether a path, or a folder above it, is in a sorted list.
+func isWithinAny(path string, sorted []string) bool {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if _, found := slices.BinarySearch(sorted, path); found {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *server) DidChangeWatchedFiles(_ context.Context, params *protocol.DidChangeWatchedFilesParams) error {
@@ -33,7 +165,7 @@ func (s *server) DidChangeWatchedFiles(_ context.Context, params *protocol.DidCh
 func (s *server) DidChangeWorkspaceFolders(_ context.Context, params *protocol.DidChangeWorkspaceFoldersParams) error {
 	added, removed := folderPaths(params.Event.Added), folderPaths(params.Event.Removed)
 	s.store.ChangeFolders(added, removed)
-	s.diskChanged(append(added, removed...))
+	s.diskChanged(slices.Concat(added, removed))
 	s.testsChanged()
 	return nil
 }

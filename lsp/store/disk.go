@@ -87,7 +87,13 @@ func (s *Store) Searched() <-chan struct{} {
 
 // catchUp brings a document up to date with the disk, as far as that is quick. One that is not open may be dropped.
 func (s *Store) catchUp(d *document) {
-	if !d.now.IsOpen && !d.now.IsOpaque {
+	if d.now.IsOpaque {
+		if d.stamp != stampOf([]string{d.path()}) {
+			s.drop(d)
+		}
+		return
+	}
+	if !d.now.IsOpen {
 		if !d.now.IsFile || d.now.Results == nil && !d.now.UsesBrokenSetup {
 			s.drop(d)
 			return
@@ -259,10 +265,6 @@ func (s *Store) revisit(id ID) {
 	if d == nil || d.now.IsOpen {
 		return
 	}
-	if d.now.IsOpaque {
-		s.drop(d)
-		return
-	}
 	s.reload(d)
 	d.now.UsesBrokenSetup = d.now.UsesBrokenSetup && d.now.HasErrors()
 	s.catchUp(d)
@@ -286,7 +288,7 @@ func (s *Store) checkFixtures(changed map[string]bool) {
 // touchesTree is touches for a folder, and also true of a change within it.
 func touchesTree(changed map[string]bool, dir string) bool {
 	for path := range changed {
-		if within(path, dir) || within(dir, path) {
+		if config.Within(dir, path) || config.Within(path, dir) {
 			return true
 		}
 	}
@@ -306,7 +308,7 @@ func (s *Store) CheckFixtures(id ID) {
 	}
 	runID, was := set.Run.ID, set.Basis().Fixtures
 	d.Release()
-	if now := fixtureBasis(fixtures); now != was {
+	if now := stampOf(fixtures); now != was {
 		s.ChangeResults(id, runID, func(set *results.Set) {
 			set.SetBasis(results.Basis{Header: set.Basis().Header, Fixtures: now})
 		})

@@ -31,6 +31,8 @@ type document struct {
 	changed chan struct{}
 	// isOnDisk says whether the file was there when it last ran.
 	isOnDisk bool
+	// stamp stands for an opaque file as it ran.
+	stamp string
 	// decidedBy is the chore whose search of the workspace ends now.Undecided.
 	decidedBy *chore
 
@@ -198,11 +200,11 @@ func headerBasis(c *check.Checker) string {
 	return all.String()
 }
 
-// fixtureBasis stands for the names, sizes, modes and times of all that @copy copies. It reads the disk, so no keystroke may call it.
-func fixtureBasis(fixtures []string) string {
+// stampOf stands for the names, sizes, modes and times of some files, and of all that is in some folders.
+func stampOf(paths []string) string {
 	hash := fnv.New128a()
-	for _, fixture := range fixtures {
-		_ = filepath.WalkDir(source.Real(fixture), func(path string, _ fs.DirEntry, _ error) error {
+	for _, root := range paths {
+		_ = filepath.WalkDir(source.Real(root), func(path string, _ fs.DirEntry, _ error) error {
 			_, _ = fmt.Fprintf(hash, "%q", path)
 			// A folder's time also changes with an editor's passing swap file.
 			if info, err := os.Stat(path); err == nil && !info.IsDir() {

@@ -65,7 +65,7 @@ func (s *Store) StartResults(run FileRun) {
 	text := ran.File.String()
 	set := results.New(ran.File, results.Run{
 		ID:       run.RunID,
-		Basis:    results.Basis{Header: headerBasis(ran), Fixtures: fixtureBasis(ran.Header.Fixtures())},
+		Basis:    results.Basis{Header: headerBasis(ran), Fixtures: stampOf(ran.Header.Fixtures())},
 		Rows:     max(len(ran.Header.Rows()), 1),
 		Isolated: ran.Header.Has("isolate"),
 		Cases:    run.Selected.sections(ran.File),
@@ -87,7 +87,9 @@ func (s *Store) StartResults(run FileRun) {
 	}
 	d.own()
 	set.Attach(d.now.Checker.File, text != d.text())
-	if !run.IsOpaque {
+	if run.IsOpaque {
+		d.stamp = stampOf([]string{d.path()})
+	} else {
 		set.SetBasis(results.Basis{Header: headerBasis(d.now.Checker), Fixtures: set.Run.Basis.Fixtures})
 	}
 	if earlier := d.now.Results; earlier != nil && set.Run.Isolated && run.Selected != nil {

@@ -128,16 +128,10 @@ func (s *Store) SetupFiles() []string {
 	for _, folder := range s.folders {
 		realPath := source.Real(folder)
 		for _, path := range slices.Collect(maps.Keys(paths)) {
-			if within(path, realPath) {
+			if config.Within(realPath, path) {
 				paths[filepath.Join(folder, strings.TrimPrefix(path, realPath))] = true
 			}
 		}
 	}
 	return slices.Sorted(maps.Keys(paths))
-}
-
-// within reports whether path is dir or lies below it.
-func within(path, dir string) bool {
-	rest, ok := strings.CutPrefix(path, strings.TrimSuffix(dir, "/"))
-	return ok && (rest == "" || rest[0] == '/')
 }
