@@ -128,9 +128,12 @@ func (s *server) runActions(d *store.Snapshot, line int) []*protocol.CodeAction 
 			actions = append(actions, &protocol.CodeAction{Title: title, Kind: new(runKind), Command: newCommand(d, title, name, args)})
 		}
 	}
-	isRunning, hasRun := s.runs.Activity()
-	if isRunning {
+	activity := s.runs.Activity()
+	if activity.IsRunning {
 		add("Stop running", commandStop, arguments{})
+	}
+	if activity.IsWatching {
+		add("Stop watching", commandWatch, arguments{Enable: new(false)})
 	}
 	if !d.IsTest() {
 		return actions
@@ -147,8 +150,12 @@ func (s *server) runActions(d *store.Snapshot, line int) []*protocol.CodeAction 
 		add("Run section", commandRun, atLine(d, heading))
 		add("Update section", commandUpdate, atLine(d, heading))
 	}
-	if hasRun {
+	if activity.HasRun {
 		add("Run last again", commandRunLast, arguments{})
+	}
+	add("Run failed tests", commandRunFailed, arguments{})
+	if !activity.IsWatching {
+		add("Start watching", commandWatch, arguments{Enable: new(true)})
 	}
 	if s.store.HasFailures() {
 		add("Review all failures", commandReview, arguments{})

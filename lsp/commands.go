@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
 
 	"shout/lsp/runs"
 	"shout/lsp/store"
@@ -23,6 +24,8 @@ const (
 	commandUpdate    = "shout.update"
 	commandRunAll    = "shout.runAll"
 	commandRunLast   = "shout.runLast"
+	commandRunFailed = "shout.runFailed"
+	commandWatch     = "shout.watch"
 	commandAccept    = "shout.accept"
 	commandWildcard  = "shout.wildcard"
 	commandAcceptAll = "shout.acceptAll"
@@ -32,7 +35,7 @@ const (
 )
 
 var commandNames = []string{
-	commandRun, commandUpdate, commandRunAll, commandRunLast,
+	commandRun, commandUpdate, commandRunAll, commandRunLast, commandRunFailed, commandWatch,
 	commandAccept, commandWildcard, commandAcceptAll, commandReview, commandStop, commandFix,
 }
 
@@ -51,6 +54,9 @@ type arguments struct {
 	// Title and Version name a quick fix.
 	Title   string `json:"title,omitempty"`
 	Version int32  `json:"version,omitempty"`
+	// Enable and URIs say whether to watch, and what.
+	Enable *bool     `json:"enable,omitempty"`
+	URIs   []uri.URI `json:"uris,omitempty"`
 	// Stream asks for shout/event notifications, which carry it back.
 	Stream json.RawMessage `json:"stream,omitempty"`
 }
@@ -99,6 +105,10 @@ func (s *server) execute(ctx context.Context, command string, args arguments, to
 			return nil, err
 		}
 		return s.run(ctx, request, args.Stream, token)
+	case commandRunFailed:
+		return s.run(ctx, runs.Request{OnlyFailed: true}, args.Stream, token)
+	case commandWatch:
+		return s.watch(args)
 	case commandAcceptAll:
 		return s.acceptAll(ctx), nil
 	case commandReview:

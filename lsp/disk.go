@@ -89,7 +89,9 @@ func (w *diskWatch) retarget() {
 	}
 	for _, path := range dependencies {
 		_, wasWatched := slices.BinarySearch(w.dependencies, path)
-		if !wasWatched && !slices.ContainsFunc(folders, func(folder string) bool { return config.Within(folder, path) }) {
+		// A transcript in the workspace has been watched all along, and a run of all adds a great many.
+		inWorkspace := slices.ContainsFunc(folders, func(folder string) bool { return config.Within(folder, path) })
+		if !wasWatched && (!inWorkspace || !plan.FormatOf(path).Expectations) {
 			added = append(added, path)
 		}
 	}

@@ -33,6 +33,7 @@ const (
 	methodResultsChanged = "shout/resultsChanged"
 	methodEvent          = "shout/event"
 	methodRunStarted     = "shout/runStarted"
+	methodWatching       = "shout/watching"
 	methodRunEnded       = "shout/runEnded"
 )
 

@@ -51,7 +51,7 @@ func (s *server) startProgress(run *runs.Run, token protocol.ProgressToken) *pro
 				return
 			}
 		}
-		p.show("Running " + report.Visible(cmp.Or(run.Name, "all transcripts")))
+		p.show("Running " + report.Visible(cmp.Or(run.Name, "tests")))
 	})
 	return p
 }

@@ -113,6 +113,7 @@ func (s *server) Initialized(context.Context, *protocol.InitializedParams) error
 
 func (s *server) Shutdown(ctx context.Context) error {
 	s.shutDown = true
+	s.runs.StopWatching()
 	s.stopRuns(ctx)
 	return nil
 }

@@ -106,7 +106,8 @@ func (s *server) DidSave(_ context.Context, params *protocol.DidSaveTextDocument
 		return err
 	}
 	defer d.Release()
-	if !d.IsTest() {
+	// A watch runs the file because it has changed.
+	if !d.IsTest() || s.runs.Watches(d.Checker.Path) {
 		return nil
 	}
 	run, err := s.runs.Start(s.ctx, runs.Request{Document: id})

@@ -61,18 +61,19 @@ type File struct {
 func (f *File) ClientLine(line int) int { return f.mapper.ClientLine(line) }
 
 func (r *Run) consume(e event.Event) {
+	r.history.Observe(e)
 	switch e := e.(type) {
 	case *event.HookStart:
 		// If "before" failed last time, that no longer holds.
 		if e.Name == "before" {
 			r.manager.store.DropResults(store.ID(e.Path))
 		}
-		r.observer.Progress(e.Name+": "+report.FirstLine(e.Code, 60), r.finished, len(r.targets))
+		r.observer.Progress(e.Name+": "+report.FirstLine(e.Code, 60), len(r.ended), len(r.targets))
 	case *event.FileStart:
 		r.startFile(e)
 	case *event.CommandStart:
 		activity := fmt.Sprintf("%s:%d $ %s", report.Visible(e.File.Name), e.Step.Line+1, report.FirstLine(e.Step.Code, 60))
-		r.observer.Progress(activity, r.finished, len(r.targets))
+		r.observer.Progress(activity, len(r.ended), len(r.targets))
 	case *event.Result:
 		r.addResult(r.active[e.File], e)
 	case *event.Mismatch:
@@ -126,7 +127,7 @@ func (r *Run) startFile(start *event.FileStart) {
 
 func (r *Run) endFile(file *event.File) {
 	f := r.active[file]
-	r.finished++
+	r.ended[file.Path] = true
 	r.change(f, (*results.Set).Finish)
 	r.observer.FileEnded(f, f.stopped)
 	f.ran = nil

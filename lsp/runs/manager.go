@@ -19,6 +19,7 @@ type Manager struct {
 	running map[*Run]bool
 	count   int
 	last    *Request
+	watch   *Watch
 }
 
 // Request says what to run. The zero value is every test in the workspace.
@@ -97,11 +98,18 @@ func (m *Manager) Last() (Request, error) {
 	return request, err
 }
 
-// Activity says whether any run is under way, and whether there has been one to repeat.
-func (m *Manager) Activity() (isRunning, hasRun bool) {
+// Activity is what a manager is doing.
+type Activity struct {
+	IsRunning, IsWatching bool
+	// HasRun is set once there is a run to repeat.
+	HasRun bool
+}
+
+// Activity returns what the manager is doing now.
+func (m *Manager) Activity() Activity {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return len(m.running) > 0, m.last != nil
+	return Activity{IsRunning: len(m.running) > 0, IsWatching: m.watch != nil, HasRun: m.last != nil}
 }
 
 // Stop stops every run. It returns a function that waits for their teardowns.

@@ -1,20 +1,15 @@
 package runs
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"slices"
 	"sync"
 
 	"shout/lsp/store"
-	"shout/project/config"
 	"shout/project/discover"
-	"shout/project/plan"
 	"shout/project/source"
 	"shout/runner"
 	"shout/runner/event"
+	"shout/runner/history"
 )
 
 // Run is one run of one document, or of several files.
@@ -35,6 +30,11 @@ type Run struct {
 	files  *source.Files
 	// projects is what to run. It is nil until a run of the workspace has searched it.
 	projects []*discover.Project
+	// isEverything is set if those are all the tests.
+	isEverything bool
+	history      *history.History
+	// isRemembered is false for a document that is not a file.
+	isRemembered bool
 	// undecided, if set, is closed once it is known whether the document is a setup file.
 	undecided chan struct{}
 	// active holds the files that are running.
@@ -43,8 +43,9 @@ type Run struct {
 	// The rest belongs to whoever consumes events.
 	observer Observer
 	targets  map[string]discover.Target
-	finished int
-	outcome  Outcome
+	// ended holds the paths of the files whose runs have ended.
+	ended   map[string]bool
+	outcome Outcome
 }
 
 // Outcome is what a run came to.
@@ -63,13 +64,16 @@ type Failure struct {
 func (m *Manager) newRun(request Request) *Run {
 	frozen := m.store.Freeze(request.Document)
 	return &Run{
-		manager: m,
-		request: request,
-		done:    make(chan struct{}),
-		frozen:  frozen,
-		files:   remembering(frozen.Files),
-		active:  map[*event.File]*File{},
-		targets: map[string]discover.Target{},
+		manager:      m,
+		request:      request,
+		done:         make(chan struct{}),
+		frozen:       frozen,
+		files:        remembering(frozen.Files),
+		active:       map[*event.File]*File{},
+		targets:      map[string]discover.Target{},
+		ended:        map[string]bool{},
+		history:      history.New(),
+		isRemembered: true,
 	}
 }
 
@@ -90,46 +94,6 @@ func remembering(files *source.Files) *source.Files {
 	}}
 }
 
-// chooseDocument makes the target of a run of one document, or says why it cannot run.
-func (r *Run) chooseDocument() error {
-	d, err := r.manager.store.Read(r.request.Document)
-	if err != nil {
-		return fmt.Errorf("%s: %w", r.request.Document, err)
-	}
-	defer d.Release()
-	path, settings := d.Checker.Path, d.Checker.Settings
-	r.Name = source.Name(settings.Dir, path)
-	target := discover.Target{Path: path, Name: r.Name, Format: d.Checker.Format, Settings: settings}
-	for _, line := range slices.Sorted(slices.Values(r.request.Lines)) {
-		target.Lines = append(target.Lines, d.Mapper.FileLine(line))
-	}
-	isScript := d.IsOpaque || d.IsForeign
-	switch {
-	case d.SettingsErr != nil:
-		return d.SettingsErr
-	case d.Checker.UsedBy != nil, d.Checker.File.IsSetup && !isScript:
-		return r.setupFileError()
-	case isScript && !slices.ContainsFunc(settings.Include, func(glob config.Glob) bool { return glob.Match(path) }):
-		return fmt.Errorf("%s is not a transcript, and shout.toml does not include it", r.Name)
-	case isScript:
-		target.Format = plan.FormatOf(path)
-		target.Lines = nil
-	case d.IsOrdinary():
-		return fmt.Errorf("%s: %w", r.Name, cmp.Or(target.Format.IsTest(d.Checker.File.String()), errors.New("it has no command")))
-	case !d.IsTest() && !d.HasErrors():
-		return fmt.Errorf("%s has no command", r.Name)
-	default:
-		r.undecided = d.Undecided
-	}
-	r.projects = []*discover.Project{{Settings: settings, Tests: []discover.Target{target}}}
-	r.request.anchors, err = anchorsAt(d.Checker.File, target.Lines)
-	return err
-}
-
-func (r *Run) setupFileError() error {
-	return fmt.Errorf("%s is a setup file; run a transcript that uses it", r.Name)
-}
-
 // ID is greater for a later run. The IDs of the run's results have it.
 func (r *Run) ID() int { return r.id }
 
@@ -145,10 +109,18 @@ func (r *Run) Execute(observer Observer) (Outcome, error) {
 	if err := r.findTests(); err != nil {
 		return Outcome{}, err
 	}
-	for _, project := range r.projects {
-		for _, target := range project.Tests {
-			r.targets[target.Path] = target
-		}
+	targets := targetsOf(r.projects)
+	for _, target := range targets {
+		r.targets[target.Path] = target
+	}
+	if r.isRemembered {
+		r.history.Begin(targets)
+		defer r.history.Save()
+	}
+	// A watch must know what any run writes from what the user does.
+	if loop := r.manager.loop(); loop != nil {
+		end := loop.Begin(r.isEverything)
+		defer end()
 	}
 	for _, project := range r.projects {
 		if r.ctx.Err() != nil {
@@ -161,24 +133,9 @@ func (r *Run) Execute(observer Observer) (Outcome, error) {
 			Record:     r.request.ForUpdate,
 			AnyOrder:   true,
 			AllowEmpty: true,
+			Expected:   r.history.Expected,
 		}
 		_, _ = runner.Run(r.ctx, project.Tests, options, r.consume) // with AllowEmpty it has no error
 	}
 	return r.outcome, r.ctx.Err()
-}
-
-func (r *Run) findTests() (err error) {
-	if r.undecided != nil {
-		<-r.undecided
-		if d := r.manager.store.Peek(r.request.Document); d != nil {
-			defer d.Release()
-			if d.Checker.File.IsSetup {
-				return r.setupFileError()
-			}
-		}
-	}
-	if r.projects == nil {
-		r.projects, err = r.frozen.Projects(r.ctx)
-	}
-	return err
 }
