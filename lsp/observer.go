@@ -62,7 +62,7 @@ func (o *observer) Result(f *runs.File, result *event.Result, note *results.Note
 		c.ID = newResultID(results.ID{Run: o.runID, Line: result.Step.Line})
 	}
 	if note != nil {
-		c.explain(note, f.ClientLine(note.RanAt()))
+		c.explain(note, f.ClientLine(note.RanAt()), nil)
 	}
 	o.send(f, runEvent{Kind: "result", Result: c})
 }

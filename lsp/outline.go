@@ -13,6 +13,10 @@ import (
 
 func (s *server) DocumentSymbol(ctx context.Context, params *protocol.DocumentSymbolParams) (protocol.DocumentSymbolResult, error) {
 	return answerAside(ctx, s, params.TextDocument.URI, func(d *store.Snapshot) protocol.DocumentSymbolResult {
+		// An editor shows a second server's outline apart from the first.
+		if d.IsEmbedded() {
+			return nil
+		}
 		outline := language.Outline(d.Checker.File)
 		if s.can.symbolTree {
 			return protocol.DocumentSymbolSlice(symbolTree(d, outline))

@@ -47,10 +47,10 @@ func verdictName(v event.Verdict) string { return strings.ReplaceAll(v.String(),
 
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
 
-func (c *commandResult) explain(note *results.Note, clientLine int) {
+func (c *commandResult) explain(note *results.Note, clientLine int, mismatch *results.Mismatch) {
 	c.Message = note.Message()
 	c.MessageAt = &clientLine
-	if expected, actual, ok := note.Sides(); ok {
+	if expected, actual, ok := note.Sides(mismatch); ok {
 		c.Expected, c.Actual = &expected, &actual
 	}
 }
@@ -71,7 +71,7 @@ func describeResult(d *store.Snapshot, e *results.Entry, inFull bool) commandRes
 	}
 	if inFull && len(e.Notes) > 0 {
 		c.Command = report.FirstLine(set.Block(e).Code(), maxCommandWidth)
-		c.explain(&e.Notes[0], d.Mapper.ClientLine(set.Line(e)+e.Notes[0].Offset))
+		c.explain(&e.Notes[0], d.Mapper.ClientLine(set.Line(e)+e.Notes[0].Offset), e.Mismatch)
 	}
 	return c
 }
@@ -136,7 +136,7 @@ func documentFailures(d *store.Snapshot) []commandResult {
 	addForFile := func(note *results.Note, line int) {
 		if note.Code == results.CodeFailed {
 			c := commandResult{Line: d.Mapper.ClientLine(line), Verdict: verdictName(event.Failed), WholeFile: true, Stale: d.Results.AllStale()}
-			c.explain(note, c.Line)
+			c.explain(note, c.Line, nil)
 			list = append(list, c)
 		}
 	}

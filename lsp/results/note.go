@@ -100,8 +100,8 @@ func ExplainWarning(w *event.Warning) *Note {
 const maxSide = 1 << 20
 
 // Sides returns a failure's expectation as it is and as accepting it would leave it.
-// Lines that matched a wildcard are the same in both.
-func (n *Note) Sides() (expected, actual string, ok bool) {
+// Lines that matched a wildcard are the same in both. With a mismatch, they hold for all its rows.
+func (n *Note) Sides(mismatch *Mismatch) (expected, actual string, ok bool) {
 	if n.comparison == nil {
 		return "", "", false
 	}
@@ -111,6 +111,10 @@ func (n *Note) Sides() (expected, actual string, ok bool) {
 		}
 		return strings.ToValidUTF8(text, "\ufffd")
 	}
-	expected, actual = update.Preview(n.comparison)
+	if mismatch != nil {
+		expected, actual = mismatch.Command.Preview()
+	} else {
+		expected, actual = update.Preview(n.comparison)
+	}
 	return cut(expected), cut(actual), true
 }

@@ -2,9 +2,7 @@ package results
 
 import (
 	"slices"
-	"strings"
 
-	"shout/parser"
 	"shout/runner/event"
 )
 
@@ -42,7 +40,7 @@ func (s *Set) Add(r *event.Result, note *Note) {
 	e.rows++
 	e.Duration += r.Duration
 	e.expected = &r.Step.Case
-	if c := r.Comparison; c != nil && slices.ContainsFunc(c.Case.Expected, mayVary) {
+	if c := r.Comparison; c != nil && c.HasWildcards() {
 		e.Runs = append(slices.Clip(e.Runs), c)
 	}
 	if note != nil {
@@ -60,11 +58,6 @@ func (s *Set) failedElsewhere(i int, r *event.Result) bool {
 	e := s.shown(i)
 	return e != nil && e.ID.Run != s.Run.ID && r.Verdict == event.Passed &&
 		e.failedIn != "" && !s.Stale(e) && !slices.Contains(s.Run.Cases, e.failedIn)
-}
-
-// mayVary reports whether expected lines may hold a wildcard or a name, whose match a hover shows.
-func mayVary(run parser.Run) bool {
-	return strings.Contains(run.Text, parser.Ellipsis) || strings.Contains(run.Text, "$")
 }
 
 // AddNote attaches a note to the directive that it is about, or else to the file.

@@ -122,6 +122,15 @@ type Mismatch struct {
 	Wildcarded *update.Command
 }
 
+// NewMismatch works out what can be done about a failure. That may take a while, so it is best called with no lock held.
+func NewMismatch(command *update.Command) *Mismatch {
+	m := &Mismatch{Command: command, Refusal: command.Refusal()}
+	if wildcarded := command.AsWildcard(); wildcarded.Refusal() == nil {
+		m.Wildcarded = wildcarded
+	}
+	return m
+}
+
 // New starts the results of a run of a file. The set must be attached before it is used.
 func New(ran *parser.File, run Run) *Set {
 	s := &Set{Run: run, Running: true, basis: run.Basis, ranSize: ran.Size()}

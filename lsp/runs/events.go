@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"shout/expect/update"
 	"shout/lsp/position"
 	"shout/lsp/results"
 	"shout/lsp/store"
@@ -40,8 +39,7 @@ type File struct {
 	Selected store.Lines
 
 	id store.ID
-	// ran is the text that runs, and mapper counts its lines as the client does.
-	ran    *parser.File
+	// mapper is good for ClientLine alone, since its file goes to the store.
 	mapper position.Mapper
 	// isOpaque is set for a script or a settings file, which has one verdict and no commands.
 	isOpaque bool
@@ -114,9 +112,8 @@ func (r *Run) startFile(start *event.FileStart) {
 		body = text.Body
 	}
 	checker := check.New(context, body)
-	f.ran = checker.File.Clone()
-	f.Selected = store.LinesOf(f.ran, target.Lines)
-	f.URI, f.mapper = r.frozen.Describe(path, f.ran)
+	f.Selected = store.LinesOf(checker.File, target.Lines)
+	f.URI, f.mapper = r.frozen.Describe(path, checker.File)
 	r.manager.store.StartResults(store.FileRun{ID: f.id, RunID: r.id, Checker: checker, IsOpaque: f.isOpaque, Selected: f.Selected})
 
 	r.manager.mu.Lock()
@@ -130,7 +127,6 @@ func (r *Run) endFile(file *event.File) {
 	r.ended[file.Path] = true
 	r.change(f, (*results.Set).Finish)
 	r.observer.FileEnded(f, f.stopped)
-	f.ran = nil
 
 	r.manager.mu.Lock()
 	defer r.manager.mu.Unlock()
@@ -194,8 +190,7 @@ func (r *Run) addMismatch(f *File, e *event.Mismatch) {
 	if f.isOpaque {
 		return
 	}
-	_, outcomes := update.Edits(f.ran, []*update.Command{e.Command})
-	mismatch := &results.Mismatch{Command: e.Command, Refusal: outcomes[0].Refusal}
+	mismatch := results.NewMismatch(e.Command)
 	r.change(f, func(set *results.Set) { set.AddMismatch(e.Step.Line, mismatch) })
 	r.observer.Mismatch(f, e.Step.Line, mismatch)
 }

@@ -193,7 +193,7 @@ func headerBasis(c *check.Checker) string {
 		}
 	}
 	settings := c.Settings
-	fmt.Fprintf(&all, "%q %v %q %q", settings.Path, settings.CleanEnv, settings.Before, c.Header.Shell.Args)
+	fmt.Fprintf(&all, "%q %v %q", settings.Path, settings.CleanEnv, c.Header.Shell.Args)
 	if settings.Timeout != nil {
 		fmt.Fprint(&all, *settings.Timeout)
 	}

@@ -67,6 +67,16 @@ func (d *Snapshot) IsOrdinary() bool {
 	return true
 }
 
+// IsEmbedded reports whether the transcript lies within a document that has tools of its own.
+func (d *Snapshot) IsEmbedded() bool {
+	for _, b := range d.Checker.File.Blocks(0) {
+		if b.Foreign {
+			return true
+		}
+	}
+	return false
+}
+
 // Covers reports whether a line is shout's, and not that of a document around the transcript.
 func (d *Snapshot) Covers(line int) bool {
 	file := d.Checker.File
