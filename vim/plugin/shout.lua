@@ -16,10 +16,13 @@ end
 command('ShoutRun', 'run', { bang = true, desc = 'Run the transcript; with !, up to the cursor' })
 command('ShoutUpdate', 'update', { bang = true, desc = 'Run, and rewrite expectations; with !, at the cursor' })
 command('ShoutAccept', 'accept', { desc = "Accept the last run's output at the cursor" })
+command('ShoutWildcard', 'wildcard', { desc = 'Wildcard what differs at the cursor' })
 command('ShoutDiff', 'diff', { desc = 'Show expected beside actual output' })
 command('ShoutStop', 'stop', { desc = 'Stop every run' })
 command('ShoutRunAll', 'run_all', { desc = "Run the project's tests and fill the quickfix list" })
 command('ShoutRunLast', 'run_last', { desc = 'Run the last run again' })
+command('ShoutRunFailed', 'run_failed', { desc = 'Run what failed last time' })
+command('ShoutWatch', 'watch', { desc = 'Turn running on every change on or off' })
 command('ShoutReview', 'review', { desc = 'Go through the failures of all files' })
 command('ShoutRestart', 'restart', { desc = 'Restart the language server' })
 

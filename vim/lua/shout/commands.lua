@@ -60,6 +60,10 @@ function M.accept()
   mend('shout.accept')
 end
 
+function M.wildcard()
+  mend('shout.wildcard')
+end
+
 function M.diff()
   local server, argument = target(true)
   if not server then
@@ -123,6 +127,19 @@ function M.run_last()
     start_listed(server, 'shout.runLast')
   else
     message.info('nothing has run yet')
+  end
+end
+
+function M.run_failed()
+  start_listed(project_server(run.latest_server()), 'shout.runFailed')
+end
+
+function M.watch()
+  local server = project_server(run.latest_server())
+  if server then
+    servers.request(server, 'workspace/executeCommand', { command = 'shout.watch' }, function(reply)
+      message.info(reply.watching and 'watching; :ShoutWatch again stops it' or 'no longer watching')
+    end)
   end
 end
 

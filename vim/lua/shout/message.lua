@@ -41,7 +41,10 @@ local function notify(text, level, group)
   local uses_command_line = vim.startswith(debug.getinfo(vim.notify, 'S').source, '@vim/')
   if uses_command_line and fit(line) ~= line then
     -- The history gets all of it, and the redraw comes before the prompt can.
+    local more = vim.o.more
+    vim.o.more = false
     vim.cmd(('echomsg %s | redraw'):format(vim.fn.string(line)))
+    vim.o.more = more
     M.status(text, group)
   else
     vim.cmd.redraw()

@@ -32,7 +32,8 @@ local function show_next(review)
   local path = vim.fn.fnamemodify(vim.uri_to_fname(failure.uri), ':~:.')
   diffs.show(review.diff, failure, ('%d/%d %s:%d'):format(review.index, #review.failures, path, failure.line + 1))
   local accept = failure.acceptable and 'y accept  ' or ''
-  message.status(accept .. 'n leave  a all  e edit  q stop')
+  local wildcard = failure.wildcard and 'w wildcard  ' or ''
+  message.status(accept .. wildcard .. 'n leave  a all  e edit  q stop')
 end
 
 ---@param review shout.Review
@@ -66,6 +67,12 @@ local keys = {
     desc = 'Accept',
     act = function(review)
       diffs.mend(review.diff, 'shout.accept')
+    end,
+  },
+  w = {
+    desc = 'Wildcard what differs',
+    act = function(review)
+      diffs.mend(review.diff, 'shout.wildcard')
     end,
   },
   n = { desc = 'Leave', act = show_next },

@@ -110,8 +110,14 @@ function M.on_started(_, _, ctx)
 end
 
 --- Handles shout/runEnded.
----@param reply shout.Reply|{ stopped: boolean?, error: string? }
-function M.on_ended(_, reply)
+---@param reply shout.Reply|{ trigger: 'save'|'watch', stopped: boolean?, error: string? }
+---@param ctx lsp.HandlerContext
+function M.on_ended(_, reply, ctx)
+  local client = vim.lsp.get_client_by_id(ctx.client_id)
+  if client and reply.trigger == 'watch' then
+    -- Not the reply's failures, since only the files that changed have run.
+    require('shout.quickfix').refresh(client)
+  end
   if reply.error then
     message.warn(reply.error)
   elseif not reply.stopped then

@@ -1,0 +1,13 @@
+return function(T)
+  T.write('good.shout', '$ echo >> "$SHOUT_PROJECT_DIR/ran"\n')
+  T.write('bad.shout', '$ test -e "$SHOUT_PROJECT_DIR/mended"\n')
+  vim.cmd('ShoutRunAll')
+  T.hear('1 passed, 1 failed')
+  vim.cmd('ShoutRunFailed')
+  T.hear('^shout: 0 passed, 1 failed$')
+  T.equal(1, #vim.fn.getqflist())
+  T.write('mended', '')
+  vim.cmd('ShoutRunFailed')
+  T.hear('^shout: 1 passed$')
+  T.equal({ '\n', {} }, { T.read('ran'), vim.fn.getqflist() })
+end

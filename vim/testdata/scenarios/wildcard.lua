@@ -1,0 +1,13 @@
+return function(T)
+  T.open('a.shout', '$ echo took 91ms\ntook 12ms\n$ echo job 7841 done\njob 1234 done\n')
+  vim.cmd('ShoutRun')
+  T.hear('2 failed')
+  T.see('Wildcard what differs')
+  vim.cmd('ShoutWildcard')
+  T.hear('1 accepted')
+  assert(vim.fn.getline(2):find('^took %.%.%.'), T.text())
+  T.type(':ShoutReview<CR>w')
+  T.hear('1 accepted')
+  T.hear('1 accepted, 0 left')
+  T.equal('job ... done', vim.fn.getline(4))
+end
