@@ -39,6 +39,8 @@ type Comparison struct {
 	// Captures holds the variables that the shell must have from the next command on.
 	Captures map[string]string
 
+	// assumed holds the captures, and any variable that a line took which then failed because it took another text too.
+	assumed map[string]string
 	aligned *aligned
 }
 
@@ -60,16 +62,31 @@ func Compare(c *parser.Case, notation Notation, actual Actual) *Comparison {
 	result.Unsent = alignments[len(alignments)-1].Input
 	notation = notation.WithVariables(actual.Variables)
 	result.Captures, result.OutputOK = matchAll(alignments, notation)
+	result.assumed = result.Captures
 	if result.OutputOK || len(notation.Enabled().Declared) == 0 || !compileLines(alignments, notation) {
 		return result
 	}
-	// A line that matched captures its variables, though others did not match.
-	for _, a := range alignments {
+	result.captureFromFailure(alignments)
+	return result
+}
+
+// captureFromFailure lets each line that matches capture its variables, though others do not match.
+func (c *Comparison) captureFromFailure(unbound []*Alignment) {
+	for _, a := range unbound {
 		a.align()
 	}
-	result.Captures, _ = readCaptures(alignments)
-	result.OutputOK = !slices.ContainsFunc(result.Alignments(), (*Alignment).Differs)
-	return result
+	c.assumed, _ = readCaptures(unbound)
+	c.Captures = map[string]string{}
+	for i, a := range c.Alignments() {
+		for w := range a.taken() {
+			for name, value := range c.assumed {
+				if unbound[i].Want[w].capturesName(name) {
+					c.Captures[name] = value
+				}
+			}
+		}
+	}
+	c.OutputOK = !slices.ContainsFunc(c.Alignments(), (*Alignment).Differs)
 }
 
 // OK reports whether the command passed.
@@ -79,7 +96,7 @@ func (c *Comparison) OK() bool {
 
 // Bound returns the notation in which each variable has the value that it was compared with.
 func (c *Comparison) Bound() Notation {
-	return c.Notation.WithVariables(c.Variables).WithVariables(c.Captures)
+	return c.Notation.WithVariables(c.Variables).WithVariables(c.assumed)
 }
 
 // isIdentical is the common case, which needs no work for each line.

@@ -88,7 +88,9 @@ func (k *keeper) fillBetweenAnchors(a atom, old, now item) {
 			now.end = last.end
 		}
 	}
-	k.cover(a.segment, now)
+	// Signs that touch a wildcard on both sides, as in "[...]", say as much as a shared word.
+	isEnclosed := !hadSpaceBefore && !hadSpaceAfter && old.start > 0 && old.end < len(k.old)
+	k.cover(a.segment, now, k.sharesWord || isEnclosed)
 }
 
 // fillByItems is for a gap in which words have changed too. Each open segment covers one item.
@@ -120,15 +122,16 @@ func (k *keeper) fillByItems(gap []atom, old, now item) {
 	})
 	for i, j := range partners {
 		if open[i] != nil && j != unpaired {
-			k.cover(*open[i], newItems[j])
+			k.cover(*open[i], newItems[j], k.sharesWord)
 		}
 	}
 }
 
 // cover keeps an open segment for a part of the new line, if there is reason to think that it stood for that part.
-func (k *keeper) cover(segment expect.Segment, part item) {
+// Lines that are only related, and not alike, keep a wildcard only for what looks as if it varies.
+func (k *keeper) cover(segment expect.Segment, part item, isRelated bool) {
 	if segment.Kind == expect.Wildcard {
-		if !k.isAlike && (!k.sharesWord || !part.mayVary) {
+		if !k.isAlike && (!isRelated || !part.mayVary) {
 			return
 		}
 		// Dots are read from the left, so one before a wildcard could only be written with an escape.
