@@ -16,10 +16,10 @@ type Sample struct {
 	Kinds      []string
 }
 
-// All returns the samples that the parser is tested on, those that only grammars need, and one of every directive.
+// All returns the samples that the parser is tested on, those that only grammars need, and one of every directive and mark.
 func All(t *testing.T) []Sample {
 	t.Helper()
-	all := []Sample{everyDirective()}
+	all := []Sample{everyWord()}
 	for _, dir := range []string{"testdata/grammar", "editors/testdata/grammar"} {
 		paths, err := filepath.Glob(filepath.Join(testenv.Root(), dir, "*.kinds"))
 		if err != nil || len(paths) == 0 {
@@ -33,11 +33,15 @@ func All(t *testing.T) []Sample {
 	return all
 }
 
-func everyDirective() Sample {
-	sample := Sample{Name: "directives"}
+func everyWord() Sample {
+	sample := Sample{Name: "words"}
 	for _, directive := range parser.Directives {
 		sample.Text += "@" + directive.Name + " x\n"
 		sample.Kinds = append(sample.Kinds, "directive")
+	}
+	for _, mark := range parser.Marks {
+		sample.Text += mark.Usage + "\n"
+		sample.Kinds = append(sample.Kinds, "mark")
 	}
 	return sample
 }
