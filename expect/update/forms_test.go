@@ -124,7 +124,7 @@ func TestKeepsWildcards(t *testing.T) {
 		{"id ...", "id=7841", "id=..."},
 		{"took ...ms", "took 1.2s", "took ..."},
 		{"took ...ms", "needed 5ms", "needed ...ms"},
-		{"in ...s", "In 3 seconds", "In ... seconds"},
+		{"in ...s", "In 3 steps", "In ... steps"},
 		{"[...] up", "[12:30:45] down", "[...] down"},
 		{"at ...: up", "at 12:30:45: down", "at ...: down"},
 		{`{"id":...,"n":2}`, `{"id":"a7f3","n":3,"new":true}`, `{"id":...,"n":3,"new":true}`},
