@@ -60,10 +60,12 @@ type state struct {
 	pipeStatus   string // bash's PIPESTATUS and zsh's pipestatus
 }
 
-// redirection points a descriptor at a named pipe.
+// redirection points a descriptor at a named pipe or a terminal.
 type redirection struct {
 	descriptor int
 	path       string
+	// reads is set if the file is opened for reading too.
+	reads bool
 }
 
 // oneLine joins the lines of an embedded script, less its comments. Shells put

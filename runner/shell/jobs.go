@@ -38,7 +38,7 @@ func (s *lockstep) runWithJobs(ctx context.Context, clock timer, t turn) (report
 	if err != nil {
 		return report{}, err
 	}
-	r, err := s.runCommand(ctx, clock, t)
+	r, err := s.runCommand(ctx, clock, t, s.streams)
 	s.survivors.addJobs()
 	return r, err
 }
@@ -63,7 +63,7 @@ func (s *lockstep) jobRedirections(ctx context.Context, clock timer) ([]redirect
 		switch {
 		case !slices.Contains(files[1:], d.File) || isSavedInput:
 		case s.driver.canRedirect(d.Number):
-			redirections = append(redirections, redirection{d.Number, s.jobPipe.path})
+			redirections = append(redirections, redirection{descriptor: d.Number, path: s.jobPipe.path})
 		default:
 			s.survivors.shareStreams = true
 		}
@@ -97,7 +97,7 @@ func (s *lockstep) leaveSharedStreams(ctx context.Context, clock timer) error {
 	var moves []string
 	for _, d := range held {
 		if i := slices.Index(old, d.File); i >= 0 {
-			moves = append(moves, s.driver.move(redirection{d.Number, paths[i]}))
+			moves = append(moves, s.driver.move(redirection{descriptor: d.Number, path: paths[i]}))
 		}
 	}
 	if _, err := s.aside(ctx, clock, strings.Join(moves, "\n"), nil); err != nil {
@@ -146,7 +146,7 @@ func (s *lockstep) shellDescriptors(ctx context.Context, clock timer) ([]proc.De
 		if atRest {
 			return slices.DeleteFunc(held, func(d proc.Descriptor) bool { return d.Number == 0 || d.Number == bashTerminal }), nil
 		}
-		if _, err := s.wait(ctx, clock, pause, false); err != nil {
+		if _, err := s.wait(ctx, clock, pause, nil); err != nil {
 			return nil, err
 		}
 	}
@@ -176,7 +176,7 @@ func (s *lockstep) awaitFilters(ctx context.Context, clock timer) error {
 		}
 		// Output ends a wait early, and needs no new look.
 		for due := time.Now().Add(pause); time.Until(due) > 0; {
-			_, err := s.wait(ctx, clock, max(time.Until(due), 1), true)
+			_, err := s.wait(ctx, clock, max(time.Until(due), 1), s.streams)
 			if _, timedOut := errors.AsType[TimeoutError](err); timedOut {
 				return fmt.Errorf("%w waiting for %s, which outlived the command and reads a pipe", err, busy)
 			}

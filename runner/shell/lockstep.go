@@ -34,6 +34,9 @@ type lockstep struct {
 	// watched is kept from one wait to the next.
 	watched []unix.PollFd
 
+	// afterClose holds what a Loan left to do once the shell has ended.
+	afterClose []func()
+
 	state state
 	// ready is set once the shell was waited for, and stopped once it can take no more commands.
 	ready, stopped bool
@@ -95,9 +98,7 @@ func (s *lockstep) Run(ctx context.Context, request Request) Outcome {
 	clock := startTimer(request.Timeout)
 	outcome := s.run(ctx, clock, request)
 	outcome.Duration = time.Since(clock.start)
-	if outcome.Err != nil && (s.stopped || !isHarmless(outcome.Err)) {
-		s.stop()
-	}
+	s.stopAfter(outcome.Err)
 	return outcome
 }
 
@@ -109,10 +110,13 @@ type assignError struct {
 
 func (e assignError) Error() string { return fmt.Sprintf("cannot set %s: %v", e.name, e.cause) }
 
-// isHarmless reports whether the shell can go on after a request that failed with err.
-func isHarmless(err error) bool {
+// stopAfter stops the shell after any error that it cannot go on from.
+func (s *lockstep) stopAfter(err error) {
 	_, isAssign := errors.AsType[assignError](err)
-	return isAssign || errors.Is(err, ErrCutShort)
+	harmless := isAssign || errors.Is(err, ErrCutShort)
+	if err != nil && (s.stopped || !harmless) {
+		s.stop()
+	}
 }
 
 // becomeReady waits for the driver's first report, and runs the prelude.
@@ -123,7 +127,7 @@ func (s *lockstep) becomeReady(ctx context.Context) error {
 	s.ready = true
 	name := s.spec.Args[0]
 	first := s.collect(Request{}, func() (report, error) {
-		r, err := s.await(ctx, startTimer(startupLimit), versionVariables, true)
+		r, err := s.await(ctx, startTimer(startupLimit), versionVariables, s.streams)
 		s.driver = s.driver.refine(r.variables)
 		s.survivors.setShell(s.process.pid, r.shell)
 		return r, err
@@ -231,7 +235,7 @@ func (s *lockstep) collect(request Request, turns func() (report, error)) Outcom
 
 // runForeground runs a turn, and waits for the filters that it leaves.
 func (s *lockstep) runForeground(ctx context.Context, clock timer, t turn) (report, error) {
-	r, err := s.runCommand(ctx, clock, t)
+	r, err := s.runCommand(ctx, clock, t, s.streams)
 	if err != nil && !errors.Is(err, ErrCutShort) {
 		return r, err
 	}
@@ -242,12 +246,12 @@ func (s *lockstep) runForeground(ctx context.Context, clock timer, t turn) (repo
 }
 
 // runCommand runs a turn of the user's code, in the state that the last one left.
-func (s *lockstep) runCommand(ctx context.Context, clock timer, t turn) (report, error) {
+func (s *lockstep) runCommand(ctx context.Context, clock timer, t turn, pumper Pumper) (report, error) {
 	t.state = s.state
 	if err := s.send(ctx, t); err != nil {
 		return report{}, err
 	}
-	r, err := s.await(ctx, clock, t.read, true)
+	r, err := s.await(ctx, clock, t.read, pumper)
 	if err != nil || s.stopped {
 		return r, err
 	}
@@ -269,7 +273,7 @@ func (s *lockstep) aside(ctx context.Context, clock timer, code string, read []s
 	if err := s.send(ctx, t); err != nil {
 		return report{}, err
 	}
-	r, err := s.await(ctx, clock, read, false)
+	r, err := s.await(ctx, clock, read, nil)
 	if err == nil && s.stopped {
 		err = s.errEnded()
 	}
@@ -293,14 +297,14 @@ func (s *lockstep) send(ctx context.Context, t turn) error {
 	return nil
 }
 
-// await waits until the driver reports or the shell exits. If pump is set, the streams are read meanwhile.
-func (s *lockstep) await(ctx context.Context, clock timer, read []string, pump bool) (report, error) {
+// await waits until the driver reports or the shell exits. pumper may be nil.
+func (s *lockstep) await(ctx context.Context, clock timer, read []string, pumper Pumper) (report, error) {
 	for {
 		exited := s.process.hasExited()
 		hasReport := exited
 		if !exited {
 			var err error
-			if hasReport, err = s.wait(ctx, clock, 0, pump); err != nil {
+			if hasReport, err = s.wait(ctx, clock, 0, pumper); err != nil {
 				return report{}, err
 			}
 		}
@@ -315,8 +319,8 @@ func (s *lockstep) await(ctx context.Context, clock timer, read []string, pump b
 			s.stopped = true
 			return report{state: state{status: s.process.status}}, nil
 		}
-		if pump {
-			if err := s.streams.Pump(); err != nil {
+		if pumper != nil {
+			if err := pumper.Pump(); err != nil {
 				return report{}, err
 			}
 		}
@@ -324,15 +328,15 @@ func (s *lockstep) await(ctx context.Context, clock timer, read []string, pump b
 }
 
 // wait sleeps until the driver writes, the shell exits, or within has passed, unless that is 0.
-// If withStreams is set, it also wakes for those. It keeps the jobs' pipe from filling.
-func (s *lockstep) wait(ctx context.Context, clock timer, within time.Duration, withStreams bool) (hasReport bool, err error) {
+// It also wakes for what pumper watches, if that is not nil. It keeps the jobs' pipe from filling.
+func (s *lockstep) wait(ctx context.Context, clock timer, within time.Duration, pumper Pumper) (hasReport bool, err error) {
 	fds := append(s.watched[:0], readable(s.channel.reports))
 	if s.jobPipe != nil {
 		fds = append(fds, readable(s.jobPipe.reader))
 	}
-	if withStreams {
+	if pumper != nil {
 		var due time.Duration
-		fds, due = s.streams.Watch(fds)
+		fds, due = pumper.Watch(fds)
 		if within == 0 || due > 0 && due < within {
 			within = due
 		}
@@ -375,6 +379,9 @@ func (s *lockstep) Close() Remains {
 		s.spec.Pool.giveFIFO(s.jobPipe, &s.background)
 	}
 	s.background.Add(s.streams.Close())
+	for _, cleanUp := range s.afterClose {
+		cleanUp()
+	}
 	return Remains{Background: s.background.String(), Status: s.process.release()}
 }
 
@@ -385,7 +392,7 @@ func (s *lockstep) exit() {
 	}
 	clock := startTimer(exitGrace)
 	for !s.process.hasExited() {
-		if _, err := s.wait(context.Background(), clock, 0, true); err != nil {
+		if _, err := s.wait(context.Background(), clock, 0, s.streams); err != nil {
 			return
 		}
 		s.streams.Drain()

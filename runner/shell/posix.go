@@ -36,6 +36,8 @@ type posix struct {
 	pipeStatus string
 	// makeText keeps the variable %s from taking what it is given as arithmetic, which can run commands.
 	makeText string
+	// control makes the terminal %[1]s the shell's controlling one, if it has none. %[2]s is a path that is free to use.
+	control string
 	// checksSyntax is set if code goes under "command" only when a trial finds a syntax error in it.
 	checksSyntax bool
 }
@@ -50,7 +52,8 @@ var (
 		load:     "command . %s",
 		loadRuns: true,
 		// No function can be named exec here. "command exec" would break Apple's bash, whose next subshell then spins.
-		exec: `\exec %s`,
+		exec:    `\exec %s`,
+		control: `\command : <>%[1]s`,
 	}
 
 	bash = &posix{
@@ -66,6 +69,7 @@ var (
 			`\exec %[1]s; \builtin eval "function ${__shout#function }"; else \exec %[1]s; fi`,
 		pipeStatus: "PIPESTATUS",
 		makeText:   `\builtin declare +i %s`,
+		control:    `\builtin : <>%[1]s`,
 	}
 
 	zsh = &posix{
@@ -77,6 +81,8 @@ var (
 		exec:       `\builtin exec %s`,
 		pipeStatus: "pipestatus",
 		makeText:   `case ${(t)%[1]s-} in integer*|float*) \builtin unset %[1]s;; esac`,
+		// zsh's redirections ask not to get a controlling terminal. zcompile opens its input plainly, and then refuses it.
+		control: `\builtin zcompile %[2]s.zwc %[1]s 2>/dev/null`,
 	}
 )
 
@@ -151,7 +157,11 @@ func (p *posix) wrap(t turn) string {
 }
 
 func (r redirection) String() string {
-	return strconv.Itoa(r.descriptor) + ">" + shellscan.Quote(r.path)
+	operator := ">"
+	if r.reads {
+		operator = "<>"
+	}
+	return strconv.Itoa(r.descriptor) + operator + shellscan.Quote(r.path)
 }
 
 // save returns code that puts the report's later fields in __shout. In zsh, the braces have emptied $_ by then.

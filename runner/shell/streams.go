@@ -8,17 +8,22 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// Pumper has work to do while a session waits for its shell.
+type Pumper interface {
+	// Watch appends what to wait for, and says how soon Pump is due in any case. 0 is no limit.
+	Watch(fds []unix.PollFd) (all []unix.PollFd, within time.Duration)
+	// Pump comes after each wait while a command, or a filter that it left, goes on. An error cuts the command short.
+	Pump() error
+}
+
 // Streams are a shell's standard input, output and error, and what collects a command's output from them.
 type Streams interface {
+	Pumper
 	// Files returns the shell's descriptors 0, 1 and 2, which stay open until Renew or Close.
 	// If controlling is set, the first is a terminal that becomes the shell's own.
 	Files() (stdio [3]int, controlling bool)
 	// Begin comes before each command, and once with an empty request while the shell starts.
 	Begin(shellPID int, request Request) error
-	// Watch appends what to wait for, and says how soon Pump is due in any case. 0 is no limit.
-	Watch(fds []unix.PollFd) (all []unix.PollFd, within time.Duration)
-	// Pump comes after each wait while the command, or a filter that it left, goes on. An error cuts it short.
-	Pump() error
 	// End reads what is left, and puts the output in outcome. If the command was cut short,
 	// outcome.Err is set already, and its processes are yet to be ended.
 	End(outcome *Outcome)
