@@ -118,11 +118,13 @@ func (c Cram) checkLine(s *scanner, n int, line string) {
 	case c.mayContinue(line):
 		s.report(Problem{Range: whole, Code: "stray-output", Message: `cram runs a "> " line, so it must follow its command directly; if it is output, write \x3e for ">" and end it with (esc)`})
 	case isPattern:
+		// These are only warnings, because cram tries a line's own text before it reads the line as a pattern.
 		_, err := CramRegexp(pattern, c.Indent)
-		if errors.Is(err, ErrNotPython) {
+		if err != nil && !errors.Is(err, ErrNotPython) {
+			err = errors.New("Go's regular expressions cannot express this pattern, so it matches only its own text: " + describe(err)) //nolint:staticcheck // a proper name
+		}
+		if err != nil {
 			s.report(Problem{Range: whole, Severity: Warning, Code: "bad-pattern", Message: err.Error()})
-		} else if err != nil {
-			s.report(Problem{Range: whole, Code: "bad-pattern", Message: "Go's regular expressions cannot express this pattern: " + describe(err)})
 		}
 	}
 }
