@@ -1,20 +1,17 @@
 package language
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"golang.org/x/sys/unix"
-
 	"shout/parser"
+	"shout/parser/keys"
 	"shout/parser/shellscan"
 	"shout/project/check"
 	"shout/project/config"
 	"shout/project/dialect"
 	"shout/project/environ"
-	"shout/runner/helpers"
 )
 
 // ItemKind says what a completion is.
@@ -36,158 +33,164 @@ type Item struct {
 	Kind   ItemKind
 	Detail string
 	Doc    Text
-	// Snippet, if set, is better to insert than Label.
-	Snippet string
+	// Insert, if set, is what to insert in place of Label. Snippet is better still, for a client that takes one.
+	Insert, Snippet string
 }
 
 // Complete returns what could stand at a position, best first, and the range that it would replace.
-func Complete(c *check.Checker, at parser.Pos) ([]Item, parser.Range) {
-	s := locate(c, at)
-	typed := s.line[:s.Col]
-	from := func(col int) parser.Range { return parser.Span(s.Line, col, s.Col) }
-	nameStart := len(strings.TrimRightFunc(typed, func(r rune) bool { return shellscan.IsName("_" + string(r)) }))
-	dollar := len(strings.TrimSuffix(typed[:nameStart], "{")) - 1
-
-	switch afterDollar := dollar >= 0 && typed[dollar] == '$'; {
-	case s.Format.Directives && s.takesDirective(typed):
-		return s.directives(), from(0)
-	case afterDollar && s.inCode() && dollar >= s.codeStart:
-		return s.variableItems(nil), from(nameStart)
-	case afterDollar && s.is(parser.Output) && s.Format.Directives && s.Col > 1:
-		return s.variableItems(c.Header.Notations.Placeholders), from(nameStart)
-	case s.directive != nil && s.directive.Name == "mock" && s.onKey("mock") && s.Col > len("@mock"):
-		col := s.directive.KeyRange.Start.Col
-		return s.programs(typed[col:], nil), from(col)
-	case s.inCode():
-		_, word := s.word()
-		return s.words(typed[s.codeStart:word.Start.Col], typed[word.Start.Col:]), from(word.Start.Col)
-	case s.directive == nil || s.Col <= 1+len(s.directive.Name):
-	case s.directive.Name == "setup":
-		value := strings.TrimLeft(typed[len("@setup"):], " \t")
-		dir, name := filepath.Split(value)
-		return s.paths(dir, name), from(s.Col - len(name))
-	case s.directive.Name == "shell":
-		if value := strings.TrimLeft(typed[len("@shell"):], " \t"); !strings.Contains(value, " ") {
-			return shells(), from(s.Col - len(value))
-		}
+// The index, which may be nil, gives the subcommands and flags of programs.
+func (x *Index) Complete(checker *check.Checker, at parser.Pos) ([]Item, parser.Range) {
+	c := locate(checker, at)
+	if c == nil {
+		return nil, parser.Range{Start: at, End: at}
 	}
-	return nil, from(s.Col)
+	items, replaced := c.complete(x)
+	return items, c.lastTyped(len(replaced))
 }
 
-// takesDirective reports whether what is typed starts a directive where one may stand.
-func (s spot) takesDirective(typed string) bool {
-	if typed == "" {
-		return s.line == "" && (s.is(parser.Text) || s.block == nil && s.File.CommandAt(s.index) < 0)
+// complete also returns the end of what is typed, which the items would replace.
+func (c *cursor) complete(index *Index) (items []Item, replaced string) {
+	name, afterDollar := c.nameAfterDollar()
+	switch {
+	case c.Format.Directives && c.startsDirective():
+		return c.directives(), c.typed
+	case c.Format.Directives && c.startsMark():
+		return c.marks()
+	case afterDollar && c.inCode:
+		return c.variableItems(nil), name
+	case afterDollar && c.is(parser.Output) && c.Format.Directives && len(c.typed) > 1:
+		return c.variableItems(slices.Concat(c.Header.Notations.Placeholders, c.Header.Notations.Declared)), name
+	case c.is(parser.Output) && c.Header.Notations.Terminal:
+		return c.inputs()
+	case c.inDirective("mock") && len(c.typed) > len("@mock") && c.directive.KeyRange.Shift(c.top).Touches(c.pos):
+		prefix := c.typed[c.directive.KeyRange.Start.Col-c.line.Col:]
+		return c.programs(prefix, nil), prefix
+	case c.inCode:
+		return c.completeCode(index)
+	case c.directive != nil && c.pos.Line == c.top && len(c.typed) > 1+len(c.directive.Name):
+		return c.directiveValue(strings.TrimLeft(c.typed[1+len(c.directive.Name):], " \t"))
 	}
-	return typed[0] == '@' && !strings.ContainsAny(typed, " \t") && (s.is(parser.Setting) || s.is(parser.Output))
+	return nil, ""
 }
 
-func (s spot) directives() []Item {
+// nameAfterDollar returns the part of a name that is typed, and whether "$" or "${" comes before it.
+func (c *cursor) nameAfterDollar() (string, bool) {
+	text := c.typed
+	if c.inCode {
+		text = c.codeBefore()
+	}
+	before := strings.TrimRightFunc(text, func(r rune) bool { return shellscan.IsName("_" + string(r)) })
+	return text[len(before):], strings.HasSuffix(strings.TrimSuffix(before, "{"), "$")
+}
+
+// startsDirective reports whether what is typed starts a directive where one may stand.
+func (c *cursor) startsDirective() bool {
+	if c.typed == "" {
+		return c.line.Text == "" && (c.is(parser.Text) || c.block == nil) && c.File.CommandAt(c.index) < 0
+	}
+	return c.typed[0] == '@' && !strings.ContainsAny(c.typed, " \t") && (c.is(parser.Setting) || c.is(parser.Output))
+}
+
+func (c *cursor) atLineEnd() bool { return c.typed == c.line.Text }
+
+func (c *cursor) directives() []Item {
 	var items []Item
 	for i := range parser.Directives {
 		d := &parser.Directives[i]
 		item := Item{Label: "@" + d.Name, Kind: DirectiveItem, Detail: d.Usage, Doc: Text{}.doc(d.Doc)}
-		if s.Col == len(s.line) {
+		if c.atLineEnd() {
 			item.Snippet = d.Snippet
 		}
-		if d.Name != "setup" || !s.File.IsSetup {
+		if d.Name != "setup" || !c.File.IsSetup {
 			items = append(items, item)
 		}
 	}
 	return items
 }
 
-func shells() []Item {
-	var items []Item
-	for _, name := range dialect.Names() {
-		items = append(items, Item{Label: name, Kind: ProgramItem, Detail: "shell"})
+func (c *cursor) startsMark() bool {
+	word, ok := strings.CutPrefix(c.typed, parser.MarkPrefix)
+	return ok && !strings.ContainsAny(strings.TrimLeft(word, " \t"), " \t")
+}
+
+func (c *cursor) marks() (items []Item, replaced string) {
+	replaced = strings.TrimLeft(c.typed[len(parser.MarkPrefix):], " \t")
+	space := ""
+	if len(c.typed) == len(parser.MarkPrefix)+len(replaced) {
+		space = " "
+	}
+	for i := range parser.Marks {
+		m := &parser.Marks[i]
+		item := Item{Label: m.Name, Kind: DirectiveItem, Detail: m.Usage, Doc: Text{}.doc(m.Doc), Insert: space + m.Name}
+		if c.atLineEnd() {
+			item.Snippet = space + strings.TrimPrefix(m.Snippet, parser.MarkPrefix+" ")
+		}
+		items = append(items, item)
+	}
+	return items, replaced
+}
+
+// directiveValue completes a directive's value, given what is typed of it.
+func (c *cursor) directiveValue(value string) (items []Item, replaced string) {
+	word := value[strings.LastIndexAny(value, " \t")+1:]
+	switch name := c.directive.Name; {
+	case name == "setup", name == "copy":
+		dir, file := filepath.Split(value)
+		return c.paths(config.Resolve(filepath.Dir(c.Path), dir), file), file
+	case name == "tty":
+		return plainItems([]string{"80x24", "color"}, DirectiveItem, ""), word
+	case name == "shell" && word == value:
+		return plainItems(dialect.Names(), ProgramItem, "shell"), word
+	case name == "pattern" && word == value:
+		for _, p := range parser.BuiltinPatterns {
+			items = append(items, Item{Label: p.Name, Kind: VariableItem, Detail: p.Example, Doc: Text{}.doc(p.Doc)})
+		}
+		return items, word
+	}
+	return nil, ""
+}
+
+func plainItems(labels []string, kind ItemKind, detail string) []Item {
+	items := make([]Item, len(labels))
+	for i, label := range labels {
+		items[i] = Item{Label: label, Kind: kind, Detail: detail}
 	}
 	return items
 }
 
-// variableItems returns the variables that reach the position, or those of them that are listed.
-func (s spot) variableItems(only []string) []Item {
+// inputs completes the word after "(", and the names of keys within "(press ".
+func (c *cursor) inputs() (items []Item, replaced string) {
+	open := strings.LastIndexByte(c.typed, '(')
+	if open < 0 || open > 0 && c.typed[open-1] != ' ' {
+		return nil, ""
+	}
+	word := c.typed[open+1:]
+	if !strings.ContainsAny(word, " )") {
+		return plainItems([]string{"type", "press"}, DirectiveItem, "input"), word
+	}
+	if !strings.HasPrefix(c.typed[open:], parser.PressPrefix) || strings.Count(word, `"`)%2 == 1 || strings.HasSuffix(word, ")") {
+		return nil, ""
+	}
+	word = word[strings.LastIndexAny(word, " -")+1:]
+	return slices.Concat(plainItems(keys.Names, DirectiveItem, "key"), plainItems(keys.Modifiers, DirectiveItem, "modifier")), word
+}
+
+// variableItems returns the variables that reach the cursor, or those of them that are listed.
+func (c *cursor) variableItems(only []string) []Item {
 	var items []Item
 	seen := map[string]bool{}
-	for v := range s.variables("") {
+	for v := range c.variables("") {
 		if !seen[v.name] && (only == nil || slices.Contains(only, v.name)) {
-			seen[v.name], items = true, append(items, Item{Label: v.name, Kind: VariableItem, Doc: s.describeVariable(v)})
+			seen[v.name] = true
+			items = append(items, Item{Label: v.name, Kind: VariableItem, Doc: c.describeVariable(v)})
 		}
 	}
-	for _, inherited := range environ.Inherit(s.Settings.CleanEnv, nil) {
-		if name, _, _ := strings.Cut(inherited, "="); only == nil && !seen[name] && shellscan.IsName(name) {
-			items = append(items, Item{Label: name, Kind: VariableItem, Detail: "inherited"})
-		}
-	}
-	return items
-}
-
-// beforeCommand are the words that a command follows.
-var beforeCommand = strings.Fields("! command do elif else env exec if shout_until then time until while")
-
-// words completes a word of shell code, given the code before it on its line.
-func (s spot) words(before, prefix string) []Item {
-	definitions := func(directive, detail string) (items []Item) {
-		for d := range s.Header.All(directive) {
-			if last, _ := s.Header.Last(directive, d.Key); last.Origin == d.Origin {
-				items = append(items, Item{Label: d.Key, Kind: MacroItem, Detail: detail, Doc: s.describeDefinition(d)})
-			}
-		}
+	if only != nil {
 		return items
 	}
-	before = strings.TrimSpace(before)
-	if strings.HasSuffix(before, "shout_calls") {
-		return definitions("mock", "mock")
-	}
-	for word := range strings.FieldsSeq(before[strings.LastIndexAny(before, ";&|(`{")+1:]) {
-		isAssignment := strings.HasPrefix(word[shellscan.NameLength(word):], "=")
-		if !isAssignment && !slices.Contains(beforeCommand, word) {
-			return nil
-		}
-	}
-	var items []Item
-	if before == "" && s.Line == s.top {
-		items = definitions("def", "macro")
-	}
-	items = append(items, definitions("mock", "mock")...)
-	for _, h := range helpers.All {
-		if s.Format.Directives {
-			items = append(items, Item{Label: h.Name, Kind: MacroItem, Detail: "helper", Doc: describeHelper(h)})
-		}
-	}
-	return s.programs(prefix, items)
-}
-
-// programs adds the programs on the test's PATH that start with the prefix's first letter.
-// Clients narrow the list themselves, and may do it loosely.
-func (s spot) programs(prefix string, items []Item) []Item {
-	seen := map[string]bool{}
-	for _, item := range items {
-		seen[item.Label] = true
-	}
-	for _, dir := range filepath.SplitList(s.SearchPath()) {
-		entries, _ := os.ReadDir(dir) // PATH may name what does not exist
-		for _, entry := range entries {
-			name := entry.Name()
-			if !seen[name] && strings.HasPrefix(name, prefix[:min(len(prefix), 1)]) && !entry.IsDir() && unix.Access(dir+"/"+name, unix.X_OK) == nil {
-				seen[name], items = true, append(items, Item{Label: name, Kind: ProgramItem, Detail: dir})
-			}
-		}
-	}
-	return items
-}
-
-func (s spot) paths(dir, prefix string) []Item {
-	dir = config.Resolve(filepath.Dir(s.Path), dir)
-	entries, _ := os.ReadDir(dir) // it may be half typed
-	var items []Item
-	for _, entry := range entries {
-		switch name := entry.Name(); {
-		case name[0] == '.' && !strings.HasPrefix(prefix, "."), filepath.Join(dir, name) == s.Path:
-		case entry.IsDir():
-			items = append(items, Item{Label: name + "/", Kind: FolderItem})
-		default:
-			items = append(items, Item{Label: name, Kind: FileItem})
+	for _, inherited := range environ.Inherit(c.Settings.CleanEnv, nil) {
+		if name, _, _ := strings.Cut(inherited, "="); !seen[name] && shellscan.IsName(name) {
+			items = append(items, Item{Label: name, Kind: VariableItem, Detail: "inherited"})
 		}
 	}
 	return items

@@ -4,10 +4,11 @@ import (
 	"slices"
 
 	"shout/parser"
+	"shout/project/shellcode"
 	"shout/runner/report"
 )
 
-// Symbol is a section or a command.
+// Symbol is a section, a command, or a function that a command defines.
 type Symbol struct {
 	Name      string
 	IsSection bool
@@ -16,58 +17,81 @@ type Symbol struct {
 	Children    []Symbol
 }
 
-// lastContent returns the end of a block's last line that is not blank.
-func lastContent(file *parser.File, b *parser.Block) (end parser.Pos, ok bool) {
-	for n, line := range b.Lines() {
-		if !parser.IsBlank(line) {
-			end, ok = parser.Pos{Line: file.LineOf(b) + n, Col: len(line)}, true
-		}
-	}
-	return end, ok
+// commandDepth puts a command within any section.
+const commandDepth = 1 << 30
+
+// openSymbol is a symbol whose end has not been read.
+type openSymbol struct {
+	Symbol
+	depth int
 }
 
-// Outline returns the file's sections and commands as a tree.
+// outliner builds the tree of symbols. The first on its stack is the root.
+type outliner struct {
+	stack []openSymbol
+	// end is the end of the last line that is not blank.
+	end parser.Pos
+}
+
+// closeTo ends the open symbols that are at least as deep as depth.
+func (o *outliner) closeTo(depth int) {
+	for last := len(o.stack) - 1; last > 0 && o.stack[last].depth >= depth; last-- {
+		o.stack[last].Range.End = o.end
+		o.stack[last-1].Children = append(o.stack[last-1].Children, o.stack[last].Symbol)
+		o.stack = o.stack[:last]
+	}
+}
+
+// Outline returns the file's sections and commands as a tree. A document's own headings are left to its own tools.
 func Outline(file *parser.File) []Symbol {
-	type open struct {
-		Symbol
-		depth int
-	}
-	const commandDepth = 1 << 30
-	stack := []open{{}}
-	var end parser.Pos
-	closeTo := func(depth int) {
-		for last := len(stack) - 1; last > 0 && stack[last].depth >= depth; last-- {
-			stack[last].Range.End = end
-			stack[last-1].Children, stack = append(stack[last-1].Children, stack[last].Symbol), stack[:last]
-		}
-	}
+	o := outliner{stack: []openSymbol{{}}}
 	for _, b := range file.Blocks(0) {
-		next := open{depth: commandDepth}
-		switch b.Kind {
-		case parser.Heading:
-			next.Name, next.depth = b.Title()
-			next.Name, next.IsSection = report.FirstLine(next.Name, 200), true
-		case parser.Command:
-			next.Name = "$ " + report.FirstLine(b.Code(), 200)
-		case parser.Comment, parser.Marker, parser.Text, parser.Prose:
+		var next openSymbol
+		switch {
+		case b.Foreign:
+			o.closeTo(1)
 			continue
-		default:
+		case b.Kind == parser.Heading:
+			name, depth := b.Title()
+			next = openSymbol{Symbol{Name: report.FirstLine(name, 200), IsSection: true}, depth}
+		case b.Kind == parser.Command:
+			next = openSymbol{Symbol{Name: "$ " + report.FirstLine(b.Code(), 200), Children: functionsIn(file, b)}, commandDepth}
+		case b.Kind != parser.Output && b.Kind != parser.Setting:
+			continue
 		}
-		if next.Name != "" {
-			closeTo(next.depth)
-			for _, line := range b.Lines() {
-				next.Head = parser.Span(file.LineOf(b), 0, len(line))
-				break
+		for line := range b.Content() {
+			whole := line.Span(0, len(line.Text)).Shift(file.LineOf(b))
+			if line.Line == 0 && next.Name != "" {
+				o.closeTo(next.depth)
+				next.Head = whole
+				next.Range = whole
+				o.stack = append(o.stack, next)
 			}
-			next.Range = next.Head
-			stack = append(stack, next)
-		}
-		if last, ok := lastContent(file, b); ok {
-			end = last
+			if !parser.IsBlank(line.Text) {
+				o.end = whole.End
+			}
 		}
 	}
-	closeTo(1)
-	return stack[0].Children
+	o.closeTo(1)
+	return o.stack[0].Children
+}
+
+// functionsIn returns the functions that a block defines.
+func functionsIn(file *parser.File, b *parser.Block) []Symbol {
+	if b.Kind != parser.Command || !shellcode.MayDefineFunction(b.Source) {
+		return nil
+	}
+	code, _ := b.Shell()
+	names, _ := shellcode.Names(code.Text, file.Flavor) // code that does not parse defines none
+	var functions []Symbol
+	for _, name := range names {
+		if name.Kind == shellcode.DefinesFunction {
+			whole := parser.Range{Start: code.Range(name.Whole.Start, name.Whole.End).Start, End: code.Range(name.Whole.End-1, name.Whole.End).End}
+			head := code.Range(name.Start, name.End)
+			functions = append(functions, Symbol{Name: report.Visible(name.Text), Range: whole.Shift(file.LineOf(b)), Head: head.Shift(file.LineOf(b))})
+		}
+	}
+	return functions
 }
 
 // Fold is lines that an editor can hide, from the end of First through Last.
@@ -85,7 +109,9 @@ func Folds(file *parser.File) []Fold {
 	add = func(symbols []Symbol) {
 		for _, s := range symbols {
 			folds = append(folds, Fold{First: s.Range.Start.Line, Last: s.Range.End.Line})
-			add(s.Children)
+			if s.IsSection {
+				add(s.Children)
+			}
 		}
 	}
 	add(Outline(file))

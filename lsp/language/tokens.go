@@ -5,6 +5,7 @@ import (
 
 	"shout/parser"
 	"shout/project/check"
+	"shout/project/shellcode"
 )
 
 // TokenKind is an index into TokenTypes.
@@ -12,20 +13,34 @@ type TokenKind uint32
 
 // The kinds of token.
 const (
-	promptToken TokenKind = iota
-	commandToken
+	operatorToken TokenKind = iota
+	programToken
 	macroToken
-	outputToken
+	stringToken
 	patternToken
 	variableToken
 	statusToken
-	directiveToken
+	keywordToken
 	commentToken
 	headingToken
+	inputToken
+	markToken
 )
 
 // TokenTypes names the kinds of token by the standard types that themes colour.
-var TokenTypes = []string{"operator", "function", "macro", "string", "regexp", "variable", "number", "keyword", "comment", "namespace"}
+var TokenTypes = []string{
+	"operator", "function", "macro", "string", "regexp", "variable", "number", "keyword", "comment", "namespace", "type", "decorator",
+}
+
+var roleTokens = [...]TokenKind{
+	shellcode.Program: programToken, shellcode.Keyword: keywordToken, shellcode.String: stringToken,
+	shellcode.Variable: variableToken, shellcode.Operator: operatorToken, shellcode.Comment: commentToken,
+}
+
+var pieceTokens = [...]TokenKind{
+	parser.Literal: stringToken, parser.Escaped: stringToken, parser.Wildcard: patternToken, parser.Placeholder: variableToken,
+	parser.Regexp: patternToken, parser.Suffix: keywordToken, parser.Stream: operatorToken, parser.Input: inputToken,
+}
 
 // Token is the bytes [From, To) of a line.
 type Token struct {
@@ -35,99 +50,133 @@ type Token struct {
 	Kind     TokenKind
 }
 
+// tokenizer gives the tokens of one block at a time.
 type tokenizer struct {
 	*check.Checker
 	yield func(Token)
-	line  Token
-}
+	// from and to are the lines that are wanted.
+	from, to int
 
-func (t *tokenizer) add(from, to int, kind TokenKind) {
-	if token := t.line; from < to {
-		token.From, token.To, token.Kind = from, to, kind
-		t.yield(token)
-	}
+	top   int
+	lines []string
+	// code holds the tokens of the block's shell code that are yet to be given, in order.
+	code []Token
 }
 
 // Tokens calls yield, in order, with the tokens of the lines [from, to).
 func Tokens(c *check.Checker, from, to int, yield func(Token)) {
-	t := tokenizer{Checker: c, yield: yield}
+	t := tokenizer{Checker: c, yield: yield, from: from, to: to}
 	for _, b := range c.File.Blocks(max(c.File.IndexAt(from), 0)) {
-		top := c.File.LineOf(b)
-		if top >= to {
+		t.top = c.File.LineOf(b)
+		if t.top >= to {
 			return
 		}
-		mention, mentions := mentionIn(b)
-		for n, text := range b.Lines() {
-			if t.line = (Token{Line: top + n, Text: text}); top+n < from || top+n >= to {
+		if !b.Foreign {
+			t.addBlock(b)
+		}
+	}
+}
+
+// add gives a token whose line counts from the block's first.
+func (t *tokenizer) add(r parser.Range, kind TokenKind) {
+	line, text := t.top+r.Start.Line, t.lines[r.Start.Line]
+	if end := min(r.End.Col, len(text)); r.Start.Col < end && t.from <= line && line < t.to {
+		t.yield(Token{Line: line, Text: text, From: r.Start.Col, To: end, Kind: kind})
+	}
+}
+
+func (t *tokenizer) addBlock(b *parser.Block) {
+	t.lines = t.lines[:0]
+	for _, line := range b.Lines() {
+		t.lines = append(t.lines, line)
+	}
+	t.findCode(b)
+	pending := t.code
+	for line := range b.Content() {
+		hasCode := len(pending) > 0 && pending[0].Line == line.Line
+		t.addLine(b, line, hasCode)
+		for ; len(pending) > 0 && pending[0].Line == line.Line; pending = pending[1:] {
+			t.add(parser.Span(line.Line, pending[0].From, pending[0].To), pending[0].Kind)
+		}
+	}
+}
+
+// addLine gives the tokens of a line that come before any code on it.
+func (t *tokenizer) addLine(b *parser.Block, line parser.Fragment, hasCode bool) {
+	whole := line.Span(0, len(line.Text))
+	switch {
+	case b.Kind == parser.Heading:
+		t.add(whole, headingToken)
+	case b.Kind == parser.Output:
+		t.addOutput(line)
+	case b.Kind == parser.Marker:
+		m := b.Mark()
+		t.add(line.Span(0, strings.Index(line.Text, m.Name)+len(m.Name)), markToken)
+		if !m.HoldsShell {
+			t.add(parser.Span(0, m.Col, m.Col+len(m.Argument)), commentToken)
+		}
+	case b.Kind == parser.Setting && line.Line == 0:
+		t.addDirective(b)
+	case b.Kind != parser.Command && b.Kind != parser.Setting, strings.HasPrefix(line.Text, "#") && !hasCode:
+		t.add(whole, commentToken)
+	case b.HasPrompts():
+		t.add(line.Span(0, 1), operatorToken)
+	}
+}
+
+func (t *tokenizer) findCode(b *parser.Block) {
+	t.code = t.code[:0]
+	code, ok := b.Shell()
+	if !ok {
+		return
+	}
+	roles := shellcode.Roles(code.Text, t.File.Flavor)
+	_, startsWithMacro := t.Header.Macro(code.Text)
+	for offset, line := range code.Lines {
+		for from, to := 0, 0; from < len(line.Text); from = to {
+			role := roles[offset+from]
+			for to < len(line.Text) && roles[offset+to] == role {
+				to++
+			}
+			if role == shellcode.NoRole {
 				continue
 			}
-			t.tokenize(b, n, text)
-			if mentions && mention.Range.Start.Line == n {
-				t.firstWord(mention)
+			token := Token{Line: line.Line, From: line.Col + from, To: line.Col + to, Kind: roleTokens[role]}
+			if len(t.code) == 0 && startsWithMacro && !code.IsBody {
+				token.Kind = macroToken
 			}
+			t.code = append(t.code, token)
 		}
 	}
 }
 
-func (t *tokenizer) tokenize(b *parser.Block, n int, text string) {
-	switch b.Kind {
-	case parser.Heading:
-		t.add(0, len(text), headingToken)
-	case parser.Comment, parser.Marker, parser.Text, parser.Prose:
-		t.add(0, len(text), commentToken)
-	case parser.Output:
-		t.output(text, b.Margin(n))
-	case parser.Command, parser.Setting:
-		if strings.HasPrefix(text, "#") {
-			t.add(0, len(text), commentToken)
-		} else if b.Kind == parser.Setting && n == 0 {
-			t.directive(b)
-		} else if b.HasPrompts() {
-			t.add(b.Margin(n), b.Margin(n)+1, promptToken)
-		}
-	}
-}
-
-// firstWord marks only the start of a command, which leaves the rest to a client's shell grammar.
-func (t *tokenizer) firstWord(m Mention) {
-	kind := commandToken
-	if _, isMacro := t.Header.Macro(m.Name); isMacro {
-		kind = macroToken
-	}
-	end := m.Range.End.Col
-	if equals := strings.IndexByte(m.Name, '='); equals > 0 && kind == commandToken {
-		kind, end = variableToken, m.Range.Start.Col+equals
-	}
-	t.add(m.Range.Start.Col, end, kind)
-}
-
-func (t *tokenizer) directive(b *parser.Block) {
+func (t *tokenizer) addDirective(b *parser.Block) {
 	d, _ := b.Directive()
 	if d.DirectiveSpec == nil {
 		return
 	}
-	t.add(0, 1+len(d.Name), directiveToken)
-	switch d.Name {
-	case "env":
-		t.add(d.KeyRange.Start.Col, d.KeyRange.End.Col, variableToken)
-	case "mock":
-		t.add(d.KeyRange.Start.Col, d.KeyRange.End.Col, commandToken)
+	t.add(d.NameRange, keywordToken)
+	switch {
+	case namesVariable(&d):
+		t.add(d.KeyRange, variableToken)
+	case d.Name == "mock":
+		t.add(d.KeyRange, programToken)
+	case d.Name == "def":
+		t.add(d.KeyRange, macroToken)
+	}
+	if d.Name == "pattern" || d.Name == "var" {
+		t.add(d.ValueRange(), patternToken)
 	}
 }
 
-func (t *tokenizer) output(text string, margin int) {
-	if open := strings.IndexByte(text, '['); open >= 0 {
-		if _, ok := t.File.StatusAt(t.line.Line); ok {
-			t.add(open, strings.IndexByte(text, ']')+1, statusToken)
+func (t *tokenizer) addOutput(line parser.Fragment) {
+	if strings.HasPrefix(line.Text, "[") {
+		if _, ok := t.File.StatusAt(t.top + line.Line); ok {
+			t.add(line.Span(0, strings.IndexByte(line.Text, ']')+1), statusToken)
 			return
 		}
 	}
-	kinds := [...]TokenKind{
-		parser.Literal: outputToken, parser.Escaped: outputToken, parser.Wildcard: patternToken,
-		parser.Placeholder: variableToken, parser.Regexp: patternToken, parser.Suffix: directiveToken,
-		parser.Stream: promptToken, parser.Input: macroToken,
-	}
-	for piece := range t.Format.Pieces(text[margin:], t.Header.Notations) {
-		t.add(margin+piece.Start, margin+piece.End, kinds[piece.Kind])
+	for piece := range t.Format.Pieces(line.Text, t.Header.Notations) {
+		t.add(line.Span(piece.Start, piece.End), pieceTokens[piece.Kind])
 	}
 }

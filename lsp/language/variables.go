@@ -2,12 +2,8 @@ package language
 
 import (
 	"iter"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
 
 	"shout/parser"
 	"shout/project/plan"
@@ -18,45 +14,25 @@ import (
 // which keeps an answer quick however long the file is.
 const lookBack = 1000
 
-// variable is one setting of a variable.
+// variable is one setting of a variable, or the declaration of a name for expected output.
 type variable struct {
 	name string
 	// shown is the setting as "NAME=value", if the value is known.
 	shown string
-	// at is where a file sets it. For one that shout sets, doc says what it is.
-	at  *parser.Location
+	// at is where a file sets it. It is nil for one that shout sets.
+	at *parser.Location
+	// doc says what a declared name, or a variable of shout's, is.
 	doc string
-	// end is where an assignment takes effect.
-	end parser.Pos
 }
 
-// variables yields the settings that reach a position, the nearest first. It may leave out those not of name.
-func (s spot) variables(name string) iter.Seq[variable] {
+// variables yields the settings that reach the cursor, the nearest first. It may leave out those not of name.
+func (c *cursor) variables(name string) iter.Seq[variable] {
 	return func(yield func(variable) bool) {
-		inCommands := func(path string, file *parser.File, last int) bool {
-			for i := last; i >= max(0, last-lookBack); i-- {
-				if b := file.Block(i); b.Kind == parser.Command && strings.Contains(b.Source, name+"=") {
-					for _, v := range slices.Backward(assignments(path, file.LineOf(b), b)) {
-						if (file != s.File || v.end.Before(s.Pos)) && !yield(v) {
-							return false
-						}
-					}
-				}
-			}
-			return true
-		}
 		// A placeholder has the value from the start of the run, and so has @env.
-		if s.inCode() || s.block == nil {
-			if !inCommands(s.Path, s.File, s.index) {
-				return
-			}
-			for _, setup := range slices.Backward(s.Header.Setups) {
-				if setup.File != nil && !inCommands(setup.Path, setup.File, setup.File.Len()-1) {
-					return
-				}
-			}
+		if (c.inCode || c.block == nil) && !c.yieldAssignments(name, yield) {
+			return
 		}
-		for _, v := range slices.Concat(s.fromDirectives(), s.fromShout()) {
+		for _, v := range slices.Concat(c.fromDeclarations(), c.fromDirectives(), c.fromShout()) {
 			if !yield(v) {
 				return
 			}
@@ -64,64 +40,115 @@ func (s spot) variables(name string) iter.Seq[variable] {
 	}
 }
 
-// assignments returns a command's lasting assignments: not those that only precede a program.
-func assignments(path string, top int, b *parser.Block) []variable {
-	code := b.Code()
-	file, err := shellcode.ParseAs(code, syntax.LangBash)
-	if err != nil {
-		return nil
-	}
-	lines := slices.Collect(b.CodeLines())
-	at := func(p syntax.Pos) parser.Pos {
-		line := lines[min(int(p.Line()), len(lines))-1]
-		return parser.Pos{Line: top + line.Line, Col: line.Col + int(p.Offset()) - strings.LastIndexByte(code[:p.Offset()], '\n') - 1}
-	}
-	var found []variable
-	for node := range syntax.Preorder(file) {
-		var assigns []*syntax.Assign
-		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) == 0 {
-			assigns = call.Assigns
-		} else if clause, ok := node.(*syntax.DeclClause); ok && clause.Variant.Value != "local" {
-			assigns = clause.Args
-		}
-		for _, a := range assigns {
-			if !a.Naked && a.Name != nil && a.End().Line() > 0 && int(a.End().Offset()) <= len(code) {
-				found = append(found, variable{
-					name: a.Name.Value, shown: code[a.Pos().Offset():a.End().Offset()], end: at(a.End()),
-					at: &parser.Location{Path: path, Range: parser.Range{Start: at(a.Name.Pos()), End: at(a.Name.End())}},
-				})
+func (c *cursor) yieldAssignments(name string, yield func(variable) bool) bool {
+	inFile := func(path string, file *parser.File, last int) bool {
+		for i := last; i >= max(0, last-lookBack); i-- {
+			b := file.Block(i)
+			if b.Kind != parser.Command || !strings.Contains(b.Source, name+"=") {
+				continue
 			}
+			for _, v := range slices.Backward(c.assignments(path, file.LineOf(b), b)) {
+				if !yield(v) {
+					return false
+				}
+			}
+		}
+		return true
+	}
+	if !inFile(c.Path, c.File, c.index) {
+		return false
+	}
+	for _, setup := range slices.Backward(c.Header.Setups) {
+		if setup.File != nil && !inFile(setup.Path, setup.File, setup.File.Len()-1) {
+			return false
+		}
+	}
+	return true
+}
+
+// assignments returns a command's lasting assignments. In the cursor's own, they are those that have ended before it.
+func (c *cursor) assignments(path string, top int, b *parser.Block) []variable {
+	code, _ := b.Shell()
+	names, _ := shellcode.Names(code.Text, c.File.Flavor) // code that does not parse has none
+	var found []variable
+	for _, name := range names {
+		if name.Kind == shellcode.Assigns && (b != c.block || name.Whole.End < c.offset) {
+			at := &parser.Location{Path: path, Range: code.Range(name.Start, name.End).Shift(top)}
+			found = append(found, variable{name: name.Text, shown: code.Text[name.Whole.Start:name.Whole.End], at: at})
 		}
 	}
 	return found
 }
 
-func (s spot) fromDirectives() []variable {
+func keyLocation(d plan.Definition) *parser.Location {
+	return &parser.Location{Path: d.Path, Range: d.KeyRange.Shift(d.Line)}
+}
+
+// declaration returns the @pattern or @var in force for a name.
+func (c *cursor) declaration(name string) (plan.Definition, bool) {
+	for _, d := range c.Header.Declarations() {
+		if d.Key == name {
+			return d, true
+		}
+	}
+	return plan.Definition{}, false
+}
+
+func (c *cursor) fromDeclarations() []variable {
 	var found []variable
-	for _, row := range s.Header.Rows() {
-		for _, setting := range row.Variables {
-			name, _, _ := strings.Cut(setting, "=")
-			if i := slices.IndexFunc(found, func(v variable) bool { return v.name == name }); i >= 0 {
-				found[i].shown += "\n" + setting
+	for _, d := range c.Header.Declarations() {
+		v := variable{name: d.Key, shown: d.Value, at: keyLocation(d)}
+		switch {
+		case d.Name == "pattern" && c.inCode:
+			continue // the shell knows nothing of patterns
+		case d.Name == "var" && d.Value == "":
+			v.doc = "In expected output, it stands for the shell variable's value when the command has ended."
+		case d.Name == "var":
+			v.doc = "While the shell variable is unset or empty, expected output captures it with this regular expression. Then it stands for the value."
+		case d.Value == "":
+			v.doc = describeBuiltin(d.Key)
+		default:
+			v.doc = "A pattern, which matches any text that this regular expression does."
+		}
+		found = append(found, v)
+	}
+	return found
+}
+
+func describeBuiltin(name string) string {
+	for _, p := range parser.BuiltinPatterns {
+		if p.Name == name {
+			return p.Doc + " For example, `" + p.Example + "`."
+		}
+	}
+	return ""
+}
+
+func (c *cursor) fromDirectives() []variable {
+	var found []variable
+	for _, row := range c.Header.Rows() {
+		for i, name := range row.Names() {
+			if known := slices.IndexFunc(found, func(v variable) bool { return v.name == name }); known >= 0 {
+				found[known].shown += "\n" + row.Variables[i]
 			} else {
-				found = append(found, variable{name: name, shown: setting, at: &parser.Location{Path: row.Origin.Path, Range: parser.Span(row.Origin.Line, 0, len("@each"))}})
+				found = append(found, variable{name: name, shown: row.Variables[i], at: &row.Location})
 			}
 		}
 	}
-	for _, d := range slices.Backward(slices.Collect(s.Header.All("env"))) {
-		found = append(found, variable{name: d.Key, shown: d.Key + "=" + d.Value, at: &parser.Location{Path: d.Path, Range: d.KeyRange.Shift(d.Line)}})
+	for _, d := range slices.Backward(slices.Collect(c.Header.All("env"))) {
+		found = append(found, variable{name: d.Key, shown: d.Key + "=" + d.Value, at: keyLocation(d)})
 	}
 	return found
 }
 
-func (s spot) fromShout() []variable {
+func (c *cursor) fromShout() []variable {
 	var found []variable
-	for _, v := range s.Format.Variables {
+	for _, v := range c.Format.Variables {
 		if v.Doc == "" {
 			continue
 		}
-		known := variable{name: v.Name, doc: v.Describe(s.Settings)}
-		if value := v.Value(plan.Location{File: s.Path, Project: s.Settings.Dir}); value != "" {
+		known := variable{name: v.Name, doc: v.Describe(c.Settings)}
+		if value, ok := c.KnownValue(v.Name); ok {
 			known.shown = v.Name + "=" + value
 		}
 		found = append(found, known)
@@ -129,8 +156,8 @@ func (s spot) fromShout() []variable {
 	return found
 }
 
-func (s spot) lookUp(name string) (variable, bool) {
-	for v := range s.variables(name) {
+func (c *cursor) lookUp(name string) (variable, bool) {
+	for v := range c.variables(name) {
 		if v.name == name {
 			return v, true
 		}
@@ -138,22 +165,16 @@ func (s spot) lookUp(name string) (variable, bool) {
 	return variable{}, false
 }
 
-func (s spot) describeVariable(v variable) Text {
+func (c *cursor) describeVariable(v variable) Text {
 	var text Text
 	if v.shown != "" {
 		text = text.code("sh", v.shown)
 	}
-	if v.at != nil {
-		return text.say("Set " + s.place(v.at.Path, v.at.Range.Start.Line) + ".")
+	switch {
+	case v.at == nil:
+		return text.doc(v.doc + " Set by shout.")
+	case v.doc != "":
+		return text.doc(v.doc).say("Declared " + c.where(v.at.Path, v.at.Range.Start.Line) + ".")
 	}
-	return text.doc(v.doc + " Set by shout.")
-}
-
-// place says where a line is, as seen from this file.
-func (s spot) place(path string, line int) string {
-	if path == s.Path {
-		return "on line " + strconv.Itoa(line+1)
-	}
-	relative, _ := filepath.Rel(filepath.Dir(s.Path), path) // cannot fail: both are absolute
-	return "in " + relative + ":" + strconv.Itoa(line+1)
+	return text.say("Set " + c.where(v.at.Path, v.at.Range.Start.Line) + ".")
 }

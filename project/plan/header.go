@@ -197,7 +197,7 @@ func (h *Header) Rows() []Row {
 	rows := make([]Row, len(all))
 	for i, d := range all {
 		variables, _ := parser.ParseRow(d.Value) // the parser has checked it
-		rows[i] = Row{d.Value, variables, d.Origin}
+		rows[i] = Row{d.Value, variables, parser.Location{Path: d.Path, Range: d.NameRange.Shift(d.Line)}}
 	}
 	return rows
 }

@@ -91,7 +91,8 @@ type Session struct {
 type Row struct {
 	Text      string
 	Variables []string
-	Origin    Origin
+	// Location is that of the directive's name.
+	Location parser.Location
 }
 
 // Copy is one @copy.
