@@ -66,7 +66,8 @@ type Kit struct {
 
 // installer writes the shell's part of a kit, for one flavor of shell.
 type installer interface {
-	functions(k *Kit, binary string) string
+	// functions returns the code that defines the helpers, and any that they need before each command.
+	functions(k *Kit, binary string) (prelude, beforeEach string)
 	// mock returns the code by which a stand-in runs its body, and any for the prelude.
 	mock(k *Kit, spec shell.Spec, m plan.Mock) (run, prelude string, err error)
 	// keepFirst returns the code that puts path back in front of PATH before a command.
@@ -80,7 +81,7 @@ type installer interface {
 
 var installers = map[shellscan.Flavor]installer{
 	shellscan.POSIX:      posix{state: "state.sh"},
-	shellscan.Bash:       posix{state: "state.bash"},
+	shellscan.Bash:       posix{state: "state.bash", beforeEach: `\builtin trap -p ERR DEBUG RETURN >|{{dir}}/outer-traps; `},
 	shellscan.Zsh:        posix{state: "state.zsh"},
 	shellscan.PowerShell: powerShell{},
 }
@@ -98,7 +99,7 @@ func Install(scratch string, spec shell.Spec, mocks []plan.Mock, functions bool)
 		return nil, err
 	}
 	if functions {
-		k.Prelude = installer.functions(k, binary)
+		k.Prelude, k.BeforeEach = installer.functions(k, binary)
 	}
 	for _, m := range mocks {
 		if err := k.addMock(installer, spec, m); err != nil {
@@ -106,7 +107,7 @@ func Install(scratch string, spec shell.Spec, mocks []plan.Mock, functions bool)
 		}
 	}
 	if len(mocks) > 0 {
-		k.BeforeEach = installer.keepFirst(k, strings.Join(k.Path, ":"))
+		k.BeforeEach += installer.keepFirst(k, strings.Join(k.Path, ":"))
 	}
 	return k, nil
 }

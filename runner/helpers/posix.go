@@ -15,10 +15,11 @@ import (
 
 // posix installs helpers in sh, bash and zsh.
 type posix struct {
-	state string // the script that defines shout_snapshot
+	// state is the script that defines shout_snapshot, and beforeEach what that needs before each command.
+	state, beforeEach string
 }
 
-func (p posix) functions(k *Kit, _ string) string {
+func (p posix) functions(k *Kit, _ string) (prelude, beforeEach string) {
 	// By its full path, since the test may mock it or empty PATH.
 	sleep := cmp.Or(dialect.LookPath("sleep", "/usr/bin:/bin:"+os.Getenv("PATH")), "sleep")
 	pairs := []string{
@@ -26,7 +27,7 @@ func (p posix) functions(k *Kit, _ string) string {
 		"{{dir quoted}}", shellscan.Quote(shellscan.Quote(k.Dir)),
 		"{{shout}}", k.callBack, "{{runner}}", strconv.Itoa(os.Getpid()),
 	}
-	return script("helpers.sh", pairs...) + script(p.state, pairs...)
+	return script("helpers.sh", pairs...) + script(p.state, pairs...), strings.NewReplacer(pairs...).Replace(p.beforeEach)
 }
 
 func (posix) mock(_ *Kit, spec shell.Spec, m plan.Mock) (run, prelude string, err error) {

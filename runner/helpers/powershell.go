@@ -12,9 +12,9 @@ import (
 // powerShell installs helpers in PowerShell.
 type powerShell struct{}
 
-func (powerShell) functions(k *Kit, binary string) string {
+func (powerShell) functions(k *Kit, binary string) (prelude, beforeEach string) {
 	quote := shell.QuotePowerShell
-	return script("helpers.ps1", "{{dir}}", quote(k.Dir), "{{shout}}", "& "+quote(binary)+" "+Subcommand+" "+quote(k.Dir))
+	return script("helpers.ps1", "{{dir}}", quote(k.Dir), "{{shout}}", "& "+quote(binary)+" "+Subcommand+" "+quote(k.Dir)), ""
 }
 
 // mock makes the name an alias, which beats a cmdlet and any function defined later.

@@ -17,6 +17,12 @@ __shout_dump() {
 	__shout_options=$(builtin shopt -o && builtin shopt)
 	# A command substitution turns errexit off.
 	case $- in *e*) __shout_errexit=on ;; *) __shout_errexit=off ;; esac
+	# If the test's own function takes the snapshot, these are hidden even on the way in. They are taken as the command found them.
+	__shout_hidden=' '
+	if ((${#FUNCNAME[@]} > 2)); then
+		[[ -o errtrace ]] || __shout_hidden+='ERR '
+		[[ -o functrace ]] || __shout_hidden+='DEBUG RETURN '
+	fi
 	builtin trap - ERR DEBUG RETURN
 	builtin set +aeux -f
 
@@ -58,6 +64,12 @@ __shout_dump() {
 	builtin eval "builtin set -- $(builtin printf '%s' "$__shout_traps" | __shout_one_line)"
 	while (($# >= 4)); do
 		builtin printf 'trap:%s\0%s\0' "${4#SIG}" "$3"
+		__shout_hidden=${__shout_hidden/ $4 / }
+		builtin shift 4
+	done
+	builtin eval "builtin set -- $(__shout_one_line <{{dir}}/outer-traps)"
+	while (($# >= 4)); do
+		[[ $__shout_hidden == *" $4 "* ]] && builtin printf 'trap:%s\0%s\0' "$4" "$3"
 		builtin shift 4
 	done
 	builtin eval "builtin set -- $(builtin alias -p | __shout_one_line)"
