@@ -4,7 +4,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -22,8 +21,6 @@ type filter interface {
 	reset()
 }
 
-var swapFile = regexp.MustCompile(`^\..*\.(sw[a-px]|kate-swp)$`)
-
 // isClutter reports whether a name is one that version control or an editor uses for itself.
 func isClutter(name string) bool {
 	switch name {
@@ -34,7 +31,8 @@ func isClutter(name string) bool {
 	}
 	isEmacs := strings.HasPrefix(name, ".#") || strings.HasPrefix(name, "#") && strings.HasSuffix(name, "#")
 	isBackup := strings.HasSuffix(name, "~") || strings.HasSuffix(name, "___jb_tmp___") || strings.HasSuffix(name, "___jb_old___")
-	return isEmacs || isBackup || swapFile.MatchString(name)
+	isVimSwap, _ := filepath.Match(".*.sw[a-px]", name)
+	return isEmacs || isBackup || isVimSwap || strings.HasSuffix(name, ".kate-swp")
 }
 
 // unsearched refuses the folders in which a search finds no tests.

@@ -1,7 +1,6 @@
 package teardown
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -181,9 +180,9 @@ func valueOf(word *syntax.Word) value {
 }
 
 var (
-	guessedAssignment = regexp.MustCompile(`(?:^|[\s;&|({"'])([A-Za-z_]\w*)=((?:"[^"]*"|\$\([^)]*\)|[^\s;&|])*)`)
-	guessedLoop       = regexp.MustCompile(`\b(?:for|foreach|select) +([A-Za-z_]\w*)|\bread +([\w -]+)`)
-	guessedRead       = regexp.MustCompile(`\$(?:\{(?:\([^)]*\))?[#!=~^]*([A-Za-z_]\w*)(:?[-+])?|[#=~^]?([A-Za-z_]\w*))`)
+	guessedAssignment = lazyRegexp(`(?:^|[\s;&|({"'])([A-Za-z_]\w*)=((?:"[^"]*"|\$\([^)]*\)|[^\s;&|])*)`)
+	guessedLoop       = lazyRegexp(`\b(?:for|foreach|select) +([A-Za-z_]\w*)|\bread +([\w -]+)`)
+	guessedRead       = lazyRegexp(`\$(?:\{(?:\([^)]*\))?[#!=~^]*([A-Za-z_]\w*)(:?[-+])?|[#=~^]?([A-Za-z_]\w*))`)
 )
 
 // guessUsage reads code that the parser rejects, since it does not know all shell, and
@@ -197,7 +196,7 @@ func guessUsage(code string) usage {
 			setFrom[name] = end
 		}
 	}
-	for _, at := range guessedAssignment.FindAllStringSubmatchIndex(code, -1) {
+	for _, at := range guessedAssignment().FindAllStringSubmatchIndex(code, -1) {
 		name, right := code[at[2]:at[3]], code[at[4]:at[5]]
 		switch {
 		case !strings.ContainsAny(right, "$`("):
@@ -206,14 +205,14 @@ func guessUsage(code string) usage {
 			add(name, value{}, at[1])
 		}
 	}
-	for _, at := range guessedLoop.FindAllStringIndex(code, -1) {
+	for _, at := range guessedLoop().FindAllStringIndex(code, -1) {
 		for _, name := range strings.Fields(code[at[0]:at[1]])[1:] {
 			if shellscan.IsName(name) {
 				add(name, value{}, at[1])
 			}
 		}
 	}
-	for _, at := range guessedRead.FindAllStringSubmatchIndex(code, -1) {
+	for _, at := range guessedRead().FindAllStringSubmatchIndex(code, -1) {
 		// The name is in one of two groups, and the other's bounds are -1.
 		r := read{start: max(at[2], at[6]), end: max(at[3], at[7]), hasDefault: at[4] >= 0}
 		r.name = code[r.start:r.end]

@@ -1,7 +1,6 @@
 package teardown
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -52,7 +51,10 @@ func (s scope) branch(tested ...string) scope {
 	return s
 }
 
-func (s scope) text(node syntax.Node) string { return s.code[node.Pos().Offset():node.End().Offset()] }
+func (s scope) text(node syntax.Node) string {
+	end := min(int(node.End().Offset()), len(s.code))
+	return s.code[min(int(node.Pos().Offset()), end):end]
+}
 
 func (w *walker) list(statements []*syntax.Stmt, s scope) {
 	decidesStatus := s.decidesStatus
@@ -103,7 +105,11 @@ func (w *walker) walk(node syntax.Node, s scope) {
 		w.condition(node, s)
 	case *syntax.WordIter:
 		w.children(node, s)
-		w.assign(node.Name.Value, value{}, s)
+		for _, name := range slices.Concat(node.Names, []*syntax.Lit{node.Name}) {
+			if name != nil {
+				w.assign(name.Value, value{}, s)
+			}
+		}
 	case *syntax.FuncDecl:
 		w.walk(node.Body, scope{code: s.code, reach: never, locals: map[string]bool{}})
 	case *syntax.CallExpr:
@@ -153,7 +159,7 @@ func (w *walker) condition(node *syntax.IfClause, s scope) {
 }
 
 // presenceTest matches a test such as [ -n "${NAME-}" ].
-var presenceTest = regexp.MustCompile(`^(?:test|\[\[?) +(-[nzdefs] +)?"\$\{(\w+)(?::?-|:?\+\w+)\}"(?: +\]\]?)?$`)
+var presenceTest = lazyRegexp(`^(?:test|\[\[?) +(-[nzdefs] +)?"\$\{(\w+)(?::?-|:?\+\w+)\}"(?: +\]\]?)?$`)
 
 // provenSet returns the variables that must be set if a statement succeeds, or if it fails.
 func provenSet(statement *syntax.Stmt, succeeds bool, s scope) []string {
@@ -167,7 +173,7 @@ func provenSet(statement *syntax.Stmt, succeeds bool, s scope) []string {
 		}
 		return nil
 	}
-	match := presenceTest.FindStringSubmatch(s.text(statement.Cmd))
+	match := presenceTest().FindStringSubmatch(s.text(statement.Cmd))
 	if match == nil || strings.HasPrefix(match[1], "-z") == succeeds {
 		return nil
 	}
@@ -229,8 +235,11 @@ func (w *walker) read(name *syntax.Lit, hasDefault bool, s scope) {
 	if !shellscan.IsName(name.Value) || s.locals[name.Value] || !hasDefault && slices.Contains(s.tested, name.Value) {
 		return
 	}
+	// Next to a backslash, the parser's offsets may be out. Such a read cannot be rewritten, so its default does not count.
+	start := int(name.Pos().Offset())
+	hasDefault = hasDefault && strings.HasPrefix(s.code[min(start, len(s.code)):], name.Value)
 	w.usage.reads = append(w.usage.reads, read{
-		name: name.Value, start: int(name.Pos().Offset()), end: int(name.End().Offset()), hasDefault: hasDefault,
+		name: name.Value, start: start, end: start + len(name.Value), hasDefault: hasDefault,
 		// A function's reads are judged where it is called.
 		isSetFirst:   w.set[name.Value] || s.reach == never,
 		isInFunction: s.code != w.code,

@@ -34,20 +34,20 @@ type opening struct {
 }
 
 var (
-	psVariable = regexp.MustCompile(`^\$(?:\{(?:(\w+):)?(\w+)\}|(?:(\w+):)?(\w+))`)
-	psWord     = regexp.MustCompile(`^[\w-]+`)
+	psVariable = lazyRegexp(`^\$(?:\{(?:(\w+):)?(\w+)\}|(?:(\w+):)?(\w+))`)
+	psWord     = lazyRegexp(`^[\w-]+`)
 	// psInert matches a comment, an escaped character, or a string in which nothing is expanded.
-	psInert    = regexp.MustCompile("^(?s:<#.*?#>|#[^\n]*|`.|@'\n.*?\n'@|'[^']*')")
-	psFunction = regexp.MustCompile(`^(?i:function|filter)\s+(?:\w+:)?([\w-]+)`)
+	psInert    = lazyRegexp("^(?s:<#.*?#>|#[^\n]*|`.|@'\n.*?\n'@|'[^']*')")
+	psFunction = lazyRegexp(`^(?i:function|filter)\s+(?:\w+:)?([\w-]+)`)
 	// psAssignment follows the first variable of "$a = x", "$a, $b = x" and "$a ??= x".
-	psAssignment = regexp.MustCompile(`^(?:\s*,\s*\$[\w:]+)*\s*(?:\?\?)?=\s*((?:'[^']*'|"[^"]*"|[^;\n}])*)`)
-	psLoop       = regexp.MustCompile(`^\s+(?i:in)\s`)
-	psDefault    = regexp.MustCompile(`^\s*\?\?`)
-	psLiteral    = regexp.MustCompile(`^(?:'([^']*)'|"([^"$]*)"|@\(\)|@\{|\$null)$`)
-	psTestEnd    = regexp.MustCompile(`^\s*\)\s*\{`)
-	psTestStart  = regexp.MustCompile(`(?i)\bif\s*\(\s*(?:\$null\s+-ne\s+)?$`)
+	psAssignment = lazyRegexp(`^(?:\s*,\s*\$[\w:]+)*\s*(?:\?\?)?=\s*((?:'[^']*'|"[^"]*"|[^;\n}])*)`)
+	psLoop       = lazyRegexp(`^\s+(?i:in)\s`)
+	psDefault    = lazyRegexp(`^\s*\?\?`)
+	psLiteral    = lazyRegexp(`^(?:'([^']*)'|"([^"$]*)"|@\(\)|@\{|\$null)$`)
+	psTestEnd    = lazyRegexp(`^\s*\)\s*\{`)
+	psTestStart  = lazyRegexp(`(?i)\bif\s*\(\s*(?:\$null\s+-ne\s+)?$`)
 	// psSetter matches a cmdlet, parameter or method that assigns the variable that it names.
-	psSetter = regexp.MustCompile(`^(?i:(?:(?:Set|New)-Variable(?:\s+-Name)?|-OutVariable)\s+['"]?(\w+)|` +
+	psSetter = lazyRegexp(`^(?i:(?:(?:Set|New)-Variable(?:\s+-Name)?|-OutVariable)\s+['"]?(\w+)|` +
 		`(?:(?:Set|New)-Item\s+(?:-Path\s+)?['"]?env:[/\\]?|SetEnvironmentVariable\(\s*['"])(\w+))`)
 )
 
@@ -100,7 +100,7 @@ func (s *script) token(at int) int {
 	case rest[0] == '#' && at > 0 && !strings.ContainsRune(" \t\n;(){}", rune(s.code[at-1])):
 		// Within a word, it starts no comment.
 	default:
-		return max(1, len(psInert.FindString(rest)), s.word(at))
+		return max(1, len(psInert().FindString(rest)), s.word(at))
 	}
 	return 1
 }
@@ -110,16 +110,16 @@ func (s *script) before(at int) string { return strings.TrimRight(s.code[max(0, 
 
 func (s *script) word(at int) int {
 	rest := s.code[at:]
-	if match := psFunction.FindStringSubmatch(rest); match != nil {
+	if match := psFunction().FindStringSubmatch(rest); match != nil {
 		s.function = strings.ToLower(match[1])
 		return len(match[0])
 	}
-	if match := psSetter.FindStringSubmatch(rest); match != nil && match[1] != "" {
+	if match := psSetter().FindStringSubmatch(rest); match != nil && match[1] != "" {
 		s.assign(powerShell{}.shellName(match[1]), value{}, true, at+len(match[0]))
 	} else if match != nil {
 		s.assign(environmentPrefix+match[2], value{}, true, at+len(match[0]))
 	}
-	word := psWord.FindString(rest)
+	word := psWord().FindString(rest)
 	if word != "" {
 		s.words = append(s.words, strings.ToLower(word))
 	}
@@ -127,7 +127,7 @@ func (s *script) word(at int) int {
 }
 
 func (s *script) variable(at int, isInString bool) int {
-	match := psVariable.FindStringSubmatch(s.code[at:])
+	match := psVariable().FindStringSubmatch(s.code[at:])
 	if match == nil {
 		return 1
 	}
@@ -142,13 +142,13 @@ func (s *script) variable(at int, isInString bool) int {
 		after = ""
 	}
 	outlastsCall := slices.Contains([]string{"env", "global", "script"}, drive)
-	isTest := psTestEnd.MatchString(after) && psTestStart.MatchString(s.before(at)+" ")
-	hasDefault := isTest || psDefault.MatchString(after)
+	isTest := psTestEnd().MatchString(after) && psTestStart().MatchString(s.before(at)+" ")
+	hasDefault := isTest || psDefault().MatchString(after)
 
-	switch right := psAssignment.FindStringSubmatch(after); {
+	switch right := psAssignment().FindStringSubmatch(after); {
 	case s.innermost().isParameters && !isInString && !strings.HasSuffix(s.before(at), "="):
 		s.setFrom[name] = at
-	case psLoop.MatchString(after):
+	case psLoop().MatchString(after):
 		s.assign(name, value{}, outlastsCall, end)
 	case right != nil && !extends(right[1], match[0]):
 		if hasDefault {
@@ -172,7 +172,7 @@ func extends(right, variable string) bool {
 }
 
 func powerShellValue(right string) value {
-	if match := psLiteral.FindStringSubmatch(strings.TrimSpace(right)); match != nil {
+	if match := psLiteral().FindStringSubmatch(strings.TrimSpace(right)); match != nil {
 		return literalValue(match[1] + match[2])
 	}
 	return value{}

@@ -177,7 +177,7 @@ func (g *Guard) replace(ctx context.Context, session shell.Session, teardown usa
 	wanted := map[string]string{}
 	for name, why := range missing {
 		switch isAssigned := teardown.assigns(name); {
-		case isAssigned && teardown.hasDefaultFor(name):
+		case isAssigned && teardown.reliesOnDefault(name):
 			// As in ${NAME:=value}, which has to find the variable itself unset.
 			wanted[name] = ""
 		case isAssigned || why != unsetAndUnknown:

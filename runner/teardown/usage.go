@@ -2,7 +2,9 @@ package teardown
 
 import (
 	"maps"
+	"regexp"
 	"slices"
+	"sync"
 
 	"shout/parser/shellscan"
 	"shout/project/dialect"
@@ -89,8 +91,16 @@ func (u usage) assigns(name string) bool {
 	return slices.ContainsFunc(u.assignments, func(a assignment) bool { return a.name == name })
 }
 
-func (u usage) hasDefaultFor(name string) bool {
-	return slices.ContainsFunc(u.reads, func(r read) bool { return r.name == name && r.hasDefault && !r.isInFunction })
+// reliesOnDefault reports whether a variable is read with a default, and never without one until it is set.
+func (u usage) reliesOnDefault(name string) bool {
+	hasDefault := false
+	for _, r := range u.reads {
+		if r.name == name && !r.hasDefault && !r.isSetFirst {
+			return false
+		}
+		hasDefault = hasDefault || r.name == name && r.hasDefault
+	}
+	return hasDefault
 }
 
 // summary is what a whole file does with variables.
@@ -122,4 +132,9 @@ func (r *Rule) summarize() *summary {
 		slices.SortStableFunc(s.usage[code].reads, func(a, b read) int { return a.start - b.start })
 	}
 	return s
+}
+
+// lazyRegexp compiles a pattern at its first use, so that a run without a teardown does not pay for it.
+func lazyRegexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
