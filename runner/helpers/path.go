@@ -10,6 +10,7 @@ import (
 
 	"shout/parser/shellscan"
 	"shout/project/dialect"
+	"shout/project/shellcode"
 )
 
 // The actions of Main that the code from keepFirstWithin calls.
@@ -58,11 +59,7 @@ type insertion struct {
 }
 
 func (posix) keepFirstWithin(k *Kit, code string) string {
-	variant := syntax.LangBash
-	if k.dialect.Flavor == shellscan.Zsh {
-		variant = syntax.LangZsh
-	}
-	tree, err := syntax.NewParser(syntax.Variant(variant)).Parse(strings.NewReader(code), "")
+	tree, err := shellcode.Parse(code, k.dialect.Flavor)
 	if err != nil {
 		return code
 	}

@@ -9,6 +9,7 @@ import (
 
 	"shout/parser/shellscan"
 	"shout/project/dialect"
+	"shout/project/shellcode"
 )
 
 // neededNames are variables that a shell or the programs it starts need, so that no value is harmless.
@@ -66,12 +67,6 @@ func (p posix) restart(dir string) string {
 }
 
 func (p posix) scan(codes []string) map[string]usage {
-	// sh is read as bash, which on some systems it is.
-	variant := syntax.LangBash
-	if p.dialect.Flavor == shellscan.Zsh {
-		variant = syntax.LangZsh
-	}
-	parser := syntax.NewParser(syntax.Variant(variant))
 	usages := map[string]usage{}
 	trees := map[string]*syntax.File{}
 	functions := map[string][]function{}
@@ -79,7 +74,7 @@ func (p posix) scan(codes []string) map[string]usage {
 		if _, seen := usages[code]; seen {
 			continue
 		}
-		tree, err := parser.Parse(strings.NewReader(code), "")
+		tree, err := shellcode.Parse(code, p.dialect.Flavor)
 		if err != nil {
 			usages[code] = guessUsage(code)
 			continue
