@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -44,6 +46,9 @@ type Loop struct {
 	// ended gives a value when the last of the runs in progress has ended.
 	ended chan struct{}
 	find  func(context.Context) ([]discover.Target, error)
+	// cacheDir may lie within a tree, as when a project is the user's home.
+	cacheDir  string
+	aftermath time.Duration
 
 	mu      sync.Mutex
 	tests   *tests
@@ -69,6 +74,10 @@ func NewLoop(ctx context.Context, options Options) (*Loop, error) {
 		return nil, err
 	}
 	l := &Loop{watcher: watcher, ended: make(chan struct{}, 1), find: options.Find, tests: &tests{}, pending: map[string]Kind{}}
+	l.aftermath = aftermath
+	if dir, err := os.UserCacheDir(); err == nil {
+		l.cacheDir = source.Real(filepath.Join(dir, "shout"))
+	}
 	l.outputs = outputs{
 		records:  map[string]*record{},
 		isSource: func(path string) bool { return len(l.tests.usersOf(path)) > 0 || git.tracks(path) },
@@ -232,18 +241,21 @@ func (l *Loop) collect() {
 	l.err = cmp.Or(l.err, err)
 	var edits []Change
 	for _, c := range changes {
-		switch {
-		case l.outputs.isOwnWrite(c.Path):
-		case happenedAt(c.Path).After(l.lastEnd):
-			edits = append(edits, c)
-			l.addPending(c)
+		counts, isNews := true, false
+		switch sinceRun := happenedAt(c.Path).Sub(l.lastEnd); {
+		case l.outputs.isOwnWrite(c.Path), isShoutsOwn(c.Path, l.cacheDir):
+			continue
+		case sinceRun <= 0:
+			counts, isNews = l.outputs.judge(c)
+		case sinceRun < l.aftermath && !l.outputs.isSource(c.Path):
+			counts, isNews = l.outputs.judgeLate(c)
 		default:
-			counts, isNews := l.outputs.judge(c)
-			if counts {
-				l.addPending(c)
-			} else if isNews {
-				l.ignored = append(l.ignored, c.Path)
-			}
+			edits = append(edits, c)
+		}
+		if counts {
+			l.addPending(c)
+		} else if isNews {
+			l.ignored = append(l.ignored, c.Path)
 		}
 	}
 	if len(edits) > 0 {

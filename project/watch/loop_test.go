@@ -41,6 +41,7 @@ func newProject(t *testing.T, script string) *project {
 	loop, err := NewLoop(t.Context(), Options{Trees: []string{dir}, Find: find})
 	must(t, err)
 	t.Cleanup(loop.Close)
+	loop.aftermath = 0 // so that no test depends on how soon it edits
 	return &project{t, loop, dir}
 }
 
@@ -193,4 +194,17 @@ func TestAnUpdateRerunsNothing(t *testing.T) {
 	end()
 	p.want(p.next(), "")
 	p.want(p.edit("echo >> c.shout"), "c")
+}
+
+func TestWritesJustAfterEachRunEndTheLoop(t *testing.T) {
+	p := newProject(t, ":")
+	p.loop.aftermath = time.Hour
+	p.loop.cacheDir = p.dir + "/cache"
+	p.want(p.edit("mkdir cache; touch cache/history"), "")
+	for range limitIfLate - 1 {
+		p.loop.Begin(true)()
+		p.want(p.edit("echo >> log"), all)
+	}
+	p.loop.Begin(true)()
+	p.want(p.edit("echo >> log; echo >> c.shout"), "c ignored")
 }

@@ -5,8 +5,11 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"sync"
 	"time"
+
+	"shout/project/config"
 )
 
 // The system does not say who changed a file. So a change during a run counts, and causes another
@@ -17,6 +20,13 @@ const (
 	limitIfUnknown   = 3
 	limitIfSource    = 4
 	limitIfEdited    = 10
+)
+
+// A run can also write just after its end, as through "shout test -w | tee log". A script
+// that saves as soon as it sees a verdict looks the same, so this limit is the highest.
+const (
+	aftermath   = 100 * time.Millisecond
+	limitIfLate = 20
 )
 
 // Runs may make files with new names each time, so making and deleting count under names of their own too.
@@ -68,6 +78,18 @@ func (o *outputs) isOwnWrite(path string) bool {
 	return r != nil && !r.ownWrite.IsZero() && r.ownWrite.Equal(changeTime(path))
 }
 
+// isShoutsOwn reports whether a file is in shout's cache, or is where its own output goes.
+func isShoutsOwn(path, cacheDir string) bool {
+	if cacheDir != "" && config.Within(cacheDir, path) {
+		return true
+	}
+	info, err := os.Stat(path)
+	return err == nil && slices.ContainsFunc([]*os.File{os.Stdout, os.Stderr}, func(stream *os.File) bool {
+		own, err := stream.Stat()
+		return err == nil && os.SameFile(own, info)
+	})
+}
+
 // edited notes changes between runs, which are the user's.
 func (o *outputs) edited(changes []Change) {
 	for _, r := range o.records {
@@ -105,6 +127,11 @@ func (o *outputs) judge(c Change) (counts, isNews bool) {
 		return o.strike(o.recordOf(anyNewTest), limitIfSource)
 	}
 	return o.strike(o.recordOf(anyNewFile), limitIfUnknown)
+}
+
+// judgeLate is judge for a change in the aftermath of the last run.
+func (o *outputs) judgeLate(c Change) (counts, isNews bool) {
+	return o.strike(o.recordOf(c.Path), limitIfLate)
 }
 
 func (o *outputs) limit(path string, r *record) int {
