@@ -6,6 +6,9 @@ type Dialogue struct {
 	// Expects reports whether frame is the one that Inputs[i] answers. It may be
 	// asked many times for one i. If it is nil, every frame will do.
 	Expects func(i int, frame string) bool
+	// Answer, if it is set, returns what to type in place of Inputs[i], now that the frame before it
+	// is known. So an input can repeat what the program showed. It is called once for each i, in order.
+	Answer func(i int, frame string) Input
 }
 
 // Frame is what a terminal showed before an input, or at the end of a command.

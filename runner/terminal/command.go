@@ -174,6 +174,9 @@ func (c *command) whyWaiting() error {
 
 // typeKey sends the next key. Keys go one at a time, as from a person, because many programs take what one read returns for one key.
 func (c *command) typeKey(modes *unix.Termios) error {
+	if len(c.keys) == 0 {
+		c.beginInput()
+	}
 	bytes, _ := c.nextKey()
 	if readsLines(modes) && c.lineLength+len(bytes) > longestLine && !endsLine(modes, bytes) {
 		return ErrLongLine
@@ -181,11 +184,6 @@ func (c *command) typeKey(modes *unix.Termios) error {
 	c.lineLength += len(bytes)
 	if !readsLines(modes) || endsLine(modes, bytes) {
 		c.lineLength = 0
-	}
-	if len(c.keys) == 0 {
-		c.keys = c.dialogue.Inputs[len(c.frames)].Keys
-		c.keepFrame()
-		c.screen.Cut()
 	}
 	c.keys = c.keys[1:]
 	c.verdict = nil
@@ -200,6 +198,17 @@ func (c *command) typeKey(modes *unix.Termios) error {
 		return c.interrupt(signal, bytes, modes)
 	}
 	return c.send(bytes)
+}
+
+// beginInput ends the current frame, and takes the keys that answer it.
+func (c *command) beginInput() {
+	i := len(c.frames)
+	c.keepFrame()
+	c.screen.Cut()
+	c.keys = c.dialogue.Inputs[i].Keys
+	if c.dialogue.Answer != nil {
+		c.keys = c.dialogue.Answer(i, c.frames[i].Text).Keys
+	}
 }
 
 func (c *command) interrupt(signal unix.Signal, key string, modes *unix.Termios) error {

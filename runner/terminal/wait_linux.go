@@ -18,7 +18,7 @@ import (
 
 const (
 	// soonTimer is the longest timer that is waited out while the terminal is being read.
-	soonTimer = 3 * time.Second
+	soonTimer = 2 * time.Second
 	// soonTimeout is the same for a timeout on the reading itself. A short one is how a script
 	// discards input or tells Esc from an arrow, and a longer one is the time to answer in.
 	soonTimeout = 900 * time.Millisecond
