@@ -8,6 +8,7 @@ local M = {}
 -- The server's token types, in the colours of syntax/shout.vim.
 local token_groups = {
   comment = 'shoutComment',
+  decorator = 'shoutMark',
   keyword = 'shoutKeyword',
   macro = 'Function',
   namespace = 'shoutHeading',
@@ -15,6 +16,7 @@ local token_groups = {
   operator = 'shoutPrompt',
   regexp = 'shoutWildcard',
   string = 'shoutOutput',
+  type = 'shoutInput',
   variable = 'shoutPlaceholder',
 }
 for token, group in pairs(token_groups) do
