@@ -157,7 +157,7 @@ func (r *recognizer) findValues(from, to int) []Span {
 	for _, v := range t.vars {
 		look(v.Name, isWholeWord)
 	}
-	for _, name := range slices.Sorted(slices.Values(t.options.RowNames)) {
+	for _, name := range t.options.RowNames {
 		switch t.rowNaming {
 		case asWords:
 			look(name, isWholeWord)

@@ -49,6 +49,7 @@ type Transcript struct {
 
 // NewTranscript returns the notation for one run of a file.
 func NewTranscript(options Options) *Transcript {
+	options.RowNames = slices.Sorted(slices.Values(options.RowNames))
 	t := &Transcript{options: &options}
 	t.notations = parser.Notations{Placeholders: slices.Sorted(maps.Keys(options.Values)), Stderr: options.Stderr, Terminal: options.Terminal}
 	for _, v := range options.Vars {

@@ -61,8 +61,9 @@ func (l *learner) mergeLine(p *part, w int, samples []sample, differs bool) {
 	merged := vary.Merger{PatternFor: l.draft.notation.PatternFor, Now: l.now}.Merge(base, actual)
 	p.lines[w].text = l.draft.notation.Write(merged, l.draft.target(p))
 	l.isLoosened = true
-	if _, isIncidental := vary.OnlyIncidental(base, actual[0]); !vary.HasSubstance(merged) && (!isIncidental || vary.Steadiness(merged) == 0) {
-		l.lostWholeLine = true
+	if !vary.HasSubstance(merged) {
+		_, isIncidental := vary.OnlyIncidental(base, actual[0])
+		l.lostWholeLine = l.lostWholeLine || !isIncidental || vary.ChecksNothing(merged)
 	}
 }
 
@@ -162,9 +163,9 @@ func (u *unevenness) loosened(notation expect.Notation) []line {
 			switch {
 			case previous.text == next.text && (previous.repeated || next.repeated):
 				next = line{text: next.text, origin: previous.origin, repeated: true, optional: previous.optional && next.optional}
-			case parser.IsAnyLines(previous.text) && isOnlyWildcards(notation, next):
+			case parser.IsAnyLines(previous.text) && vary.ChecksNothing(notation.Read(next.text)):
 				return
-			case !parser.IsAnyLines(next.text) || !isOnlyWildcards(notation, previous):
+			case !parser.IsAnyLines(next.text) || !vary.ChecksNothing(notation.Read(previous.text)):
 				lines = append(lines, next)
 				return
 			}
@@ -182,9 +183,4 @@ func (u *unevenness) loosened(notation expect.Notation) []line {
 		}
 	}
 	return lines
-}
-
-func isOnlyWildcards(notation expect.Notation, l line) bool {
-	segments := notation.Read(l.text)
-	return slices.ContainsFunc(segments, isWildcard) && vary.Steadiness(segments) == 0
 }

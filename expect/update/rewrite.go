@@ -157,7 +157,7 @@ func recognize(notation expect.Notation, old, actual, code string) []expect.Segm
 		kept = vary.Keep(notation.Read(old), actual)
 	}
 	segments := notation.Recognize(actual, code, kept)
-	if len(kept) > 0 && vary.Steadiness(segments) == 0 {
+	if vary.ChecksNothing(segments) {
 		return notation.Recognize(actual, code, nil)
 	}
 	return segments

@@ -96,8 +96,7 @@ func firstField(text string) (fieldKind, int) {
 	}
 	length := wordLength(text)
 	hasDigit := strings.ContainsFunc(text[:length], unicode.IsDigit)
-	// Only a number, the first part of a UUID, or the name of a day or a month can start a longer field.
-	if hasDigit || length == 8 || length == 3 && unicode.IsUpper(first) {
+	if mayStartForm(text[:length], text[length:]) {
 		const longest = 64
 		for _, f := range forms() {
 			if match := f.pattern.FindStringIndex(text[:min(len(text), longest)]); match != nil && match[1] >= length && !expect.IsWithinWord(text, match[1]) {
@@ -112,6 +111,17 @@ func firstField(text string) (fieldKind, int) {
 		return identifier, length
 	}
 	return number, length
+}
+
+// mayStartForm is a quick test that a word, with the rest of its line, may start one of the forms. It halves the time to learn a long output.
+func mayStartForm(word, rest string) bool {
+	const uuidStart, dayOrMonth = 8, 3
+	if !isDigit(word[0]) {
+		return len(word) == uuidStart && strings.HasPrefix(rest, "-") || len(word) == dayOrMonth && unicode.IsUpper(rune(word[0]))
+	}
+	next, isSpaced := strings.CutPrefix(rest, " ")
+	startsUnitOrMonth := strings.IndexAny(next[:min(len(next), 2)], "nuµμmshJFMASOND") == 0
+	return strings.ContainsFunc(word, unicode.IsLetter) || startsUnitOrMonth || rest != "" && !isSpaced || strings.Count(word, ".") > 1
 }
 
 // wordLength returns the length of the letters and digits that start text. A dot between two digits is part of them.

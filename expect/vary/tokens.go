@@ -122,6 +122,19 @@ func Steadiness(segments []expect.Segment) int {
 	return count
 }
 
+// ChecksNothing reports whether a line has wildcards, and nothing else but spaces.
+func ChecksNothing(segments []expect.Segment) bool {
+	hasWildcard := false
+	for _, s := range segments {
+		if s.Kind == expect.Wildcard {
+			hasWildcard = true
+		} else if s.Kind != expect.Literal || strings.TrimSpace(s.Text) != "" {
+			return false
+		}
+	}
+	return hasWildcard
+}
+
 // HasSubstance reports whether a line checks any letter, digit or name.
 func HasSubstance(segments []expect.Segment) bool {
 	for _, s := range segments {
