@@ -9,8 +9,6 @@ import (
 	"runtime/debug"
 	"syscall"
 
-	"golang.org/x/term"
-
 	"shout/runner/report"
 )
 
@@ -23,7 +21,8 @@ func tuneRuntime() {
 	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 6)
 }
 
-func warn(message string) { fmt.Fprintln(os.Stderr, "shout: warning:", report.Visible(message)) }
+// tell writes a line that is no part of the report.
+func tell(message string) { fmt.Fprintln(os.Stderr, "shout:", report.Visible(message)) }
 
 // untilInterrupted returns a context that a signal ends, so that there is time to clean up.
 func untilInterrupted() (context.Context, context.CancelFunc) {
@@ -49,18 +48,4 @@ func (w *watchedStdout) Write(text []byte) (int, error) {
 		w.cancel()
 	}
 	return n, err
-}
-
-// terminalWidth returns nil unless stdout is a terminal that can be drawn on.
-func terminalWidth() func() int {
-	const stdout = 1
-	if !term.IsTerminal(stdout) || os.Getenv("TERM") == "dumb" {
-		return nil
-	}
-	return func() int {
-		if width, _, err := term.GetSize(stdout); err == nil && width > 0 {
-			return width
-		}
-		return 80
-	}
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -78,26 +77,5 @@ func TestNoControlByteReachesAPipe(t *testing.T) {
 	_, text := runReport(t, "pretty")
 	if strings.ContainsFunc(text, func(r rune) bool { return r < ' ' && r != '\n' || r == 0xfffd }) {
 		t.Errorf("%q", text)
-	}
-}
-
-func TestOnATerminal(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, map[string]string{"a.shout": "$ echo one two three\none 2 three\n$ shout_until test -e \"$SHOUT_PROJECT_DIR/go\"\n"})
-	socket := t.TempDir() + "/s"
-	tmux := func(args ...string) string {
-		out, _ := p.command(testenv.Need(t, "tmux"), append([]string{"-S", socket, "-f", "/dev/null"}, args...)...).Output()
-		return string(out)
-	}
-	screen := func() string { return tmux("capture-pane", "-p", "-e") }
-	tmux("new-session", "-d", "-x", "100", "-y", "40", "unset NO_COLOR; shout test --timeout 0; NO_COLOR=1 shout test; echo ended; cat")
-	t.Cleanup(func() { _ = exec.Command("tmux", "-S", socket, "kill-server").Run() })
-
-	testenv.Eventually(t, "progress", func() bool { return strings.Contains(screen(), "on a.shout:3 $ shout_until") })
-	testenv.Write(t, p.path("go"), "")
-	testenv.Eventually(t, "the end", func() bool { return strings.Contains(screen(), "ended") })
-	wantIn(t, screen(), "\x1b[7m2", "\x1b[7mtwo", "  + one two three\n")
-	if strings.Contains(screen(), "files, ") {
-		t.Errorf("progress was not erased:\n%s", screen())
 	}
 }

@@ -22,6 +22,8 @@ type selection struct {
 	shard *discover.Shard
 	// rewrites is set if the files may be updated.
 	rewrites bool
+	// warned has the warnings that were given, since watching searches again and again.
+	warned map[string]bool
 }
 
 func (s *selection) addFlags(flags *pflag.FlagSet) {
@@ -32,6 +34,7 @@ func (s *selection) addFlags(flags *pflag.FlagSet) {
 // read completes the selection once the command line is parsed.
 func (s *selection) read(flags *pflag.FlagSet, paths []string) error {
 	s.paths = paths
+	s.warned = map[string]bool{}
 	s.options = settingOptions(flags)
 	if flags.Changed("shard") {
 		shard, err := discover.ParseShard(flags.Lookup("shard").Value.String())
@@ -46,7 +49,7 @@ func (s *selection) read(flags *pflag.FlagSet, paths []string) error {
 // find returns the settings of the whole run, and its tests, as the disk has them now.
 func (s *selection) find(ctx context.Context) (*config.Settings, []discover.Target, error) {
 	files := &source.Files{}
-	settings, found, err := search(ctx, s.paths, s.options, files)
+	settings, found, err := s.search(ctx, files)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -75,24 +78,31 @@ func (s *selection) withoutSetupFiles(found *discover.Found, files *source.Files
 	tests, allSetupFiles := found.Tests(files, true)
 	for _, t := range allSetupFiles {
 		if !slices.ContainsFunc(setupFiles, func(known discover.Target) bool { return known.Path == t.Path }) {
-			warn(t.Name + " is a setup file, and those are never updated")
+			s.warn(t.Name + " is a setup file, and those are never updated")
 		}
 	}
 	return tests, nil
 }
 
+func (s *selection) warn(message string) {
+	if !s.warned[message] {
+		s.warned[message] = true
+		tell("warning: " + message)
+	}
+}
+
 // search finds the files of a call, which are at least one, and the settings of the working directory.
-func search(ctx context.Context, paths []string, options config.Options, files *source.Files) (*config.Settings, *discover.Found, error) {
+func (s *selection) search(ctx context.Context, files *source.Files) (*config.Settings, *discover.Found, error) {
 	dir, err := os.Getwd()
 	if err != nil {
 		return nil, nil, err
 	}
-	tree := config.NewTree(dir, options)
+	tree := config.NewTree(dir, s.options)
 	settings, err := tree.Start()
 	if err != nil {
 		return nil, nil, err
 	}
-	found, err := discover.Find(ctx, paths, tree, files)
+	found, err := discover.Find(ctx, s.paths, tree, files)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -100,7 +110,7 @@ func search(ctx context.Context, paths []string, options config.Options, files *
 		return nil, nil, found.SettingsErr
 	}
 	for _, warning := range found.Warnings {
-		warn(warning)
+		s.warn(warning)
 	}
 	return settings, found, found.Empty()
 }

@@ -1,26 +1,35 @@
 package main
 
 import (
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"shout/project/config"
 )
 
-// addSearchFlags adds the settings that decide which files are found and how they are read.
+// addSearchFlags adds the settings that decide which files are found.
 func addSearchFlags(flags *pflag.FlagSet) {
-	flags.StringArray("include", nil, "also discover files that match `GLOB`, such as '*.t' (repeatable)")
-	flags.StringArray("exclude", nil, "do not discover files that match `GLOB` (repeatable)")
-	flags.String("shell", "", "use `CMD` for files without @shell (default sh)")
-	flags.StringArray("path", nil, "put `DIR` in front of PATH (repeatable)")
+	flags.StringArray("include", nil, "also find files that match `GLOB`, such as '*.t'")
+	flags.StringArray("exclude", nil, "do not find files that match `GLOB`")
 }
 
-// addRunFlags adds the other settings.
+// addShellFlags adds the settings that decide how a file's commands are read.
+func addShellFlags(flags *pflag.FlagSet) {
+	flags.String("shell", "", "use `CMD` for files without @shell (default sh)")
+	flags.StringArray("path", nil, "put `DIR` in front of PATH (repeatable)")
+	_ = cobra.MarkFlagDirname(flags, "path") // it fails only for a flag that does not exist
+}
+
+// addRunFlags adds the settings that matter only once a file runs.
 func addRunFlags(flags *pflag.FlagSet) {
 	flags.String("timeout", "", "stop a command after `DUR`; 0 is never (default 10s)")
 	flags.Bool("clean-env", false, "inherit no variables")
-	flags.Bool("parallel", false, "run files at the same time")
-	flags.Int64P("jobs", "j", 0, "run `N` files at once; implies --parallel")
 	flags.Int64("port-from", config.DefaultPort, "give the first file port `N` as $PORT")
+}
+
+func addParallelFlags(flags *pflag.FlagSet) {
+	flags.Bool("parallel", false, "run files and cases at the same time")
+	flags.Int64P("jobs", "j", 0, "run `N` at once; implies --parallel")
 }
 
 // settingOptions returns the options given that bear the names of shout.toml's keys.

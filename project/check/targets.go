@@ -10,9 +10,17 @@ import (
 	"shout/project/source"
 )
 
-// Found checks the files that a search found, and yields each problem with its file.
-func Found(found *discover.Found) iter.Seq2[discover.Target, parser.Problem] {
-	return func(yield func(discover.Target, parser.Problem) bool) {
+// Report is what a check has to say of one file.
+type Report struct {
+	Target discover.Target
+	// File is nil for a file that could not be read, or that holds no commands.
+	File     *parser.File
+	Problems []parser.Problem
+}
+
+// Found checks the files that a search found.
+func Found(found *discover.Found) iter.Seq[Report] {
+	return func(yield func(Report) bool) {
 		files := &source.Files{}
 		// A setup file that is named alone is still one to the transcripts beside it.
 		setups := found.Setups(files, true)
@@ -21,26 +29,26 @@ func Found(found *discover.Found) iter.Seq2[discover.Target, parser.Problem] {
 			if uses, ok := setups[source.Real(target.Path)]; ok {
 				context.UsedBy = &uses
 			}
-			for _, p := range checkTarget(target, context) {
-				if !yield(target, p) {
-					return
-				}
+			file, problems := checkTarget(target, context)
+			if !yield(Report{target, file, problems}) {
+				return
 			}
 		}
 	}
 }
 
-func checkTarget(target discover.Target, context Context) []parser.Problem {
+func checkTarget(target discover.Target, context Context) (*parser.File, []parser.Problem) {
 	if target.Err != nil {
-		return []parser.Problem{plan.Unreadable(target.Err)}
+		return nil, []parser.Problem{plan.Unreadable(target.Err)}
 	}
 	if !target.Format.Expectations && context.UsedBy == nil {
 		_, problems := target.Format.Read(target.Path, context.Files, context.Settings)
-		return problems
+		return nil, problems
 	}
 	text, err := source.Read(target.Path)
 	if err != nil {
-		return []parser.Problem{plan.Unreadable(err)}
+		return nil, []parser.Problem{plan.Unreadable(err)}
 	}
-	return New(context, text.Body).Problems(math.MaxInt)
+	checker := New(context, text.Body)
+	return checker.File, checker.Problems(math.MaxInt)
 }

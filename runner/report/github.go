@@ -48,12 +48,7 @@ func (g *github) failure(r *event.Result) {
 	if len(r.Problems) > 0 {
 		return
 	}
-	path := r.File.Path
-	line := 0
-	if r.Step != nil {
-		path = r.Step.Path
-		line = FailureLine(&r.Step.Case, r.Comparison)
-	}
+	path, line := Location(r)
 	g.annotate(r.File, path, line, g.out.title(r), Text("", append(command(r.Step), explanation(r)...)))
 }
 

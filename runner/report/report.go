@@ -89,6 +89,17 @@ func (o Output) position(file *event.File, step *plan.Step) string {
 	return fmt.Sprintf("%s:%d", Visible(source.Name(o.Dir, step.Path)), step.Line+1)
 }
 
+// Location returns the file and the zero-based line at which to look for the cause of a failure.
+func Location(r *event.Result) (path string, line int) {
+	switch {
+	case len(r.Problems) > 0:
+		return r.File.Path, r.Problems[0].Range.Start.Line
+	case r.Step != nil:
+		return r.Step.Path, FailureLine(&r.Step.Case, r.Comparison)
+	}
+	return r.File.Path, 0
+}
+
 // subject returns the command that a result is about. A skipped file is about none.
 func subject(r *event.Result) *plan.Step {
 	if r.WholeFile && r.Verdict == event.Skipped {

@@ -1,0 +1,176 @@
+package review
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"shout/expect/update"
+	"shout/parser"
+	"shout/project/plan"
+	"shout/project/source"
+	"shout/runner/event"
+)
+
+// Failures holds what failed in the latest run of each file. The zero value is empty.
+type Failures struct {
+	files map[string]*file
+}
+
+// file is one run of a file, and what has been accepted of it since.
+type file struct {
+	event    *event.File
+	failures []*failure
+	byStep   map[*plan.Step]*failure
+	notRun   int
+	// complete is set if the run covered the whole file.
+	complete bool
+
+	// plan is nil if nothing in the file can be accepted.
+	plan *plan.Plan
+	// saved is what the disk should hold: the text that ran, after the edits.
+	saved source.Text
+	edits []parser.Edit
+}
+
+// failure is a command that failed, or a file that failed before its first command.
+type failure struct {
+	// result is the first that failed, and rows counts them all.
+	result *event.Result
+	rows   int
+	// command is nil for a failure that no expectation could mend.
+	command *update.Command
+	// accepted is the command, or its wildcard form, once that is in the file.
+	accepted *update.Command
+}
+
+// Event takes in the events of a run that asked for mismatches.
+func (f *Failures) Event(e event.Event) {
+	switch e := e.(type) {
+	case *event.HookStart:
+		if e.Name == "before" {
+			f.Forget(e.Path)
+		}
+	case *event.FileStart:
+		if f.files == nil {
+			f.files = map[string]*file{}
+		}
+		f.files[e.File.Path] = &file{event: e.File, byStep: map[*plan.Step]*failure{}}
+	case *event.Result:
+		f.files[e.File.Path].add(e)
+	case *event.Mismatch:
+		run := f.files[e.File.Path]
+		if failed := run.byStep[e.Step]; failed != nil {
+			failed.command = e.Command
+			run.plan = e.Plan
+			run.saved = e.Plan.Text
+		}
+	case *event.FileEnd:
+		run := f.files[e.File.Path]
+		run.complete = e.Complete
+		slices.SortStableFunc(run.failures, func(a, b *failure) int { return a.line() - b.line() })
+		if run.mended() {
+			f.Forget(e.File.Path)
+		}
+	}
+}
+
+func (f *file) add(r *event.Result) {
+	switch {
+	case r.Verdict == event.NotRun:
+		f.notRun++
+	case r.Verdict != event.Failed:
+	case f.byStep[r.Step] != nil:
+		f.byStep[r.Step].rows++
+	default:
+		f.byStep[r.Step] = &failure{result: r, rows: 1}
+		f.failures = append(f.failures, f.byStep[r.Step])
+	}
+}
+
+// Forget drops the failures of a file.
+func (f *Failures) Forget(path string) { delete(f.files, path) }
+
+// Has reports whether a file has a failure left.
+func (f *Failures) Has(path string) bool { return f.files[path] != nil }
+
+// Files returns the files that have a failure left, in order.
+func (f *Failures) Files() []*event.File {
+	var all []*event.File
+	for _, run := range f.inOrder() {
+		all = append(all, run.event)
+	}
+	return all
+}
+
+func (f *Failures) inOrder() []*file {
+	return slices.SortedFunc(maps.Values(f.files), func(a, b *file) int {
+		return cmp.Or(a.event.Index-b.event.Index, strings.Compare(a.event.Path, b.event.Path))
+	})
+}
+
+// line orders the failures of a file. Those of the file as a whole come first.
+func (f *failure) line() int {
+	if f.result.WholeFile {
+		return -1
+	}
+	return f.result.Step.Line
+}
+
+// left returns the failures that have not been accepted.
+func (f *file) left() []*failure {
+	return slices.DeleteFunc(slices.Clone(f.failures), func(failed *failure) bool { return failed.accepted != nil })
+}
+
+func (f *file) mended() bool { return f.notRun == 0 && len(f.left()) == 0 }
+
+// changed reports whether someone else has written the file since it ran.
+func (f *file) changed() bool {
+	if f.plan == nil {
+		return false
+	}
+	now, err := source.Read(f.event.Path)
+	return err != nil || now != f.saved
+}
+
+// lineNow returns where a line of the text that ran is, now that edits have moved it.
+func (f *file) lineNow(line int) int {
+	now := line
+	for _, edit := range f.edits {
+		if edit.Range.End.Line < line || edit.Range.End == (parser.Pos{Line: line}) {
+			now += strings.Count(edit.Text, "\n") - (edit.Range.End.Line - edit.Range.Start.Line)
+		}
+	}
+	return now
+}
+
+// accept saves the file with some more of its failures mended, each by its command. It returns
+// an outcome for each of those. The file's edits are always made together, from the text that ran.
+func (f *file) accept(chosen map[*failure]*update.Command) (map[*failure]update.Outcome, error) {
+	var order []*failure
+	var commands []*update.Command
+	for _, failed := range f.failures {
+		if command := cmp.Or(chosen[failed], failed.accepted); command != nil {
+			order = append(order, failed)
+			commands = append(commands, command)
+		}
+	}
+	edits, all := update.Edits(f.plan.File, commands)
+	saved, err := source.Replace(f.event.Path, f.saved, parser.ApplyEdits(f.plan.Text.Body, edits))
+	if err != nil {
+		return nil, err
+	}
+	f.saved = saved
+	f.edits = edits
+	outcomes := map[*failure]update.Outcome{}
+	for i, failed := range order {
+		if chosen[failed] != nil {
+			outcomes[failed] = all[i]
+		}
+		if all[i].Refusal == nil {
+			failed.accepted = commands[i]
+		}
+	}
+	return outcomes, nil
+}

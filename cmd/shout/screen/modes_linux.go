@@ -1,0 +1,8 @@
+package screen
+
+import "golang.org/x/sys/unix"
+
+const (
+	getModes         = unix.TCGETS
+	setModesAndFlush = unix.TCSETSF
+)
