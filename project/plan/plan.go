@@ -55,7 +55,8 @@ type Plan struct {
 
 	Requires, Setup, Steps, Teardowns []Step
 
-	macros      map[string]Definition
+	// header is nil for a format without directives.
+	header      *Header
 	newNotation func(expect.Options) expect.Notation
 }
 
@@ -105,6 +106,14 @@ type Copy struct {
 
 // Mock is a stand-in for a program.
 type Mock struct{ Name, Body string }
+
+// Expand returns code with its macro, if any, replaced.
+func (p *Plan) Expand(code string) string {
+	if p.header == nil {
+		return code
+	}
+	return p.header.Expand(code)
+}
 
 // Code returns the code of the setup's commands and the file's own.
 func (p *Plan) Code() []string {

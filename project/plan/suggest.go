@@ -26,7 +26,10 @@ func NewSuggester(p *Plan) *Suggester {
 }
 
 func (p *Plan) definedNames() []string {
-	names := slices.Sorted(maps.Keys(p.macros))
+	var names []string
+	if p.header != nil {
+		names = slices.Sorted(maps.Keys(p.header.macros))
+	}
 	for _, mock := range p.Mocks {
 		names = append(names, mock.Name)
 	}

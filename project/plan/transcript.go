@@ -55,7 +55,7 @@ func readTranscript(p *Plan, files *source.Files) []parser.Problem {
 func (p *Plan) applyDirectives(h *Header) {
 	p.Shell = h.Shell
 	p.Env = h.Env()
-	p.macros = h.macros
+	p.header = h
 	p.newNotation = newTranscriptNotation
 	if rows := h.Rows(); len(rows) > 0 {
 		p.Rows = rows
