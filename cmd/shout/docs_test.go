@@ -73,6 +73,11 @@ func TestTheManualsTranscripts(t *testing.T) {
 	}
 }
 
+func TestTheTutorial(t *testing.T) {
+	t.Parallel()
+	suite(t, "docs/tutorial.md", "--port-from", "27000")
+}
+
 func TestTheManualIsWhole(t *testing.T) {
 	wantOn := func(page, text string) {
 		t.Helper()
