@@ -19,6 +19,7 @@ func TestGrammar(t *testing.T) {
 	npm(t, nil, "run", "test:grammar")
 }
 
+// TestEditor runs the scenarios in test/scenarios. SCENARIO, a regular expression, chooses among them.
 func TestEditor(t *testing.T) {
 	// Its wrapper finds its own files, and its own node, only from its real place.
 	codeServer, err := filepath.EvalSymlinks(testenv.Need(t, "code-server"))
@@ -27,7 +28,7 @@ func TestEditor(t *testing.T) {
 	}
 	chromium := testenv.Need(t, "chromium")
 	install(t)
-	packaged := []string{"vscode/src", "vscode/README.md", "vscode/language-configuration.json", "vscode/snippets.json"}
+	packaged := []string{"vscode/src", "vscode/README.md", "vscode/language-configuration", "vscode/snippets.json"}
 	if err := errors.Join(testenv.WatchSource(), testenv.Watch(packaged...)); err != nil {
 		t.Fatal(err)
 	}

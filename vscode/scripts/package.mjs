@@ -55,7 +55,7 @@ const out = values.out
 // A directory for each build, so that builds side by side cannot swap binaries.
 const stage = mkdtempSync(join(tmpdir(), "shout-vsix-"));
 try {
-  for (const name of ["package.json", "README.md", "language-configuration.json", "snippets.json", "syntaxes"]) {
+  for (const name of ["package.json", "README.md", "language-configuration", "snippets.json", "syntaxes"]) {
     cpSync(join(root, name), join(stage, name), { recursive: true });
   }
   await bundle(join(stage, "dist"));

@@ -8,44 +8,61 @@ import {
   type Middleware,
   ShowMessageNotification,
 } from "vscode-languageclient/node";
-import { selector } from "./documents";
+import { hasOwnLanguage, isMarkdown, markdownSelector, selector } from "./documents";
+import { OtherDocuments } from "./other-documents";
+import { SettingsFeature, settings } from "./settings";
 import { literal } from "./text";
 
 export interface Hooks {
   /** Sees the commands of lenses and code actions, whose ids the library registers by itself. */
   executeCommand: Middleware["executeCommand"];
-  closed(): void;
+  /** Reports whether the user asked for a save of this document, and not for something that saves every file. */
+  isUsersSave(document: vscode.TextDocument): boolean;
 }
 
 /** The connection to one server process. */
 export class Client extends LanguageClient {
-  constructor(child: ChildProcess, log: vscode.LogOutputChannel, hooks: Hooks) {
+  private readonly others: OtherDocuments;
+
+  constructor(child: ChildProcess, log: vscode.LogOutputChannel, hooks: Hooks, closed: () => void) {
+    const others = new OtherDocuments();
     super("shout", "shout", async () => child, {
-      documentSelector: selector,
+      documentSelector: [...selector, ...markdownSelector],
       outputChannel: log,
-      // The Testing API puts run buttons in the gutter.
-      initializationOptions: { runLenses: false },
+      initializationOptions: settings,
       initializationFailedHandler: () => false,
       errorHandler: {
         error: () => ({ action: ErrorAction.Continue, handled: true }),
         closed: () => {
-          hooks.closed();
+          closed();
           return { action: CloseAction.DoNotRestart, handled: true };
         },
       },
       middleware: {
+        ...others.middleware,
         executeCommand: hooks.executeCommand,
+        willSave: (event, next) => {
+          const reason = hooks.isUsersSave(event.document) ? event.reason : vscode.TextDocumentSaveReason.AfterDelay;
+          return next({ ...event, reason });
+        },
         handleWorkDoneProgress: (token, step, next) => {
           const title = step.kind === "begin" ? { title: literal(step.title) } : {};
           next(token, { ...step, ...title, message: step.message && literal(step.message) });
         },
       },
     });
+    this.others = others;
+    this.registerFeature(others.feature(this));
+    this.registerFeature(new SettingsFeature(this));
     this.onNotification(ShowMessageNotification.type, ({ type, message }) => {
       if (type === MessageType.Error) void vscode.window.showErrorMessage(literal(message));
       else if (type === MessageType.Warning) void vscode.window.showWarningMessage(literal(message));
       else void vscode.window.showInformationMessage(literal(message));
     });
+  }
+
+  isTranscript(document: vscode.TextDocument): boolean {
+    return hasOwnLanguage(document) || (isMarkdown(document) && this.others.has(document));
   }
 
   /** Only logs. The library would show several notifications for one failure, none of which says what to do. */

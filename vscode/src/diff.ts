@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import * as vscode from "vscode";
-import { type Place, resultsRequest } from "./protocol";
+import { type Mismatch, type Place, resultsRequest } from "./protocol";
 import type { Server } from "./server";
 import { notice } from "./text";
 
@@ -9,12 +9,17 @@ const scheme = "shout-diff";
 /** Shows a failure's expected and actual output side by side, read-only. */
 export class DiffView implements vscode.Disposable {
   private readonly texts = new Map<string, string>();
+  /** The failures that can be accepted, by the URI of their actual output. */
+  private readonly mismatches = new Map<string, Mismatch>();
   private count = 0;
   private readonly subscriptions = vscode.Disposable.from(
     vscode.workspace.registerTextDocumentContentProvider(scheme, {
       provideTextDocumentContent: (uri) => this.texts.get(uri.toString()),
     }),
-    vscode.workspace.onDidCloseTextDocument(({ uri }) => this.texts.delete(uri.toString())),
+    vscode.workspace.onDidCloseTextDocument(({ uri }) => {
+      this.texts.delete(uri.toString());
+      this.mismatches.delete(uri.toString());
+    }),
   );
 
   constructor(private readonly server: Server) {}
@@ -28,14 +33,28 @@ export class DiffView implements vscode.Disposable {
     }
     const name = `${posix.basename(vscode.Uri.parse(place.uri).path)}:${result.line + 1}`;
     const title = `${name}: expected ↔ actual${result.stale ? " (stale)" : ""}`;
-    const sides = [this.hold("expected", result.expected), this.hold("actual", result.actual)];
-    // As a preview it could take the transcript's tab, and a closed file loses its results.
-    await vscode.commands.executeCommand("vscode.diff", ...sides, title, { preview: false });
+    const expected = this.hold("/expected.txt", result.expected);
+    // The title bar's button shows for this directory.
+    const actual = this.hold(result.acceptable ? "/acceptable/actual.txt" : "/actual.txt", result.actual);
+    if (result.acceptable) this.mismatches.set(actual.toString(), { uri: place.uri, result: result.id });
+    // As a preview it could take the transcript's tab.
+    await vscode.commands.executeCommand("vscode.diff", expected, actual, title, { preview: false });
   }
 
-  private hold(side: string, text = ""): vscode.Uri {
+  /** Accepts the output that a diff shows, and closes the diff. */
+  async accept(actual: vscode.Uri): Promise<void> {
+    const mismatch = this.mismatches.get(actual.toString());
+    if (!mismatch) return;
+    await this.server.execute("shout.accept", mismatch);
+    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+    await vscode.window.tabGroups.close(
+      tabs.filter(({ input }) => input instanceof vscode.TabInputTextDiff && String(input.modified) === String(actual)),
+    );
+  }
+
+  private hold(path: string, text = ""): vscode.Uri {
     // VS Code caches by URI, so each text gets a new one.
-    const uri = vscode.Uri.from({ scheme, path: `/${side}.txt`, query: String(this.count++) });
+    const uri = vscode.Uri.from({ scheme, path, query: String(this.count++) });
     this.texts.set(uri.toString(), text);
     return uri;
   }

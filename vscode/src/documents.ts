@@ -1,16 +1,24 @@
 import * as vscode from "vscode";
 
-/** What the server is given. Other schemes hold copies, such as the old side of a Git diff. */
+/** Other schemes hold copies, such as the old side of a Git diff. */
 export const selector = ["shout", "cram"].flatMap((language) =>
   ["file", "untitled"].map((scheme) => ({ language, scheme })),
 );
 
-export function isTranscript(document: vscode.TextDocument): boolean {
+/** The server knows Markdown by a file's name, which an untitled document lacks. */
+export const markdownSelector = [{ language: "markdown", scheme: "file", pattern: "**/*.{md,markdown}" }];
+
+export function isMarkdown(document: vscode.TextDocument): boolean {
+  return vscode.languages.match(markdownSelector, document) > 0;
+}
+
+export function hasOwnLanguage(document: vscode.TextDocument): boolean {
   return vscode.languages.match(selector, document) > 0;
 }
 
-export function openTranscripts(): string[] {
-  return vscode.workspace.textDocuments.filter(isTranscript).map((document) => document.uri.toString());
+/** The server has the last word on Markdown: a comment in a code block passes this test, and turns nothing on. */
+export function mayBeTranscript(document: vscode.TextDocument): boolean {
+  return hasOwnLanguage(document) || (isMarkdown(document) && /<!--\s*shout(\s|-->|$)/.test(document.getText()));
 }
 
 /** Spells a URI as VS Code does, which may escape other characters than the server. */

@@ -7,6 +7,12 @@ export interface Place {
   line?: number;
 }
 
+/** A failed command, named so that it is found wherever its line has moved. */
+export interface Mismatch {
+  uri: string;
+  result: unknown;
+}
+
 export interface Section {
   name: string;
   line: number;
@@ -17,6 +23,7 @@ export interface Section {
 export interface TestFile {
   uri: string;
   sections: Section[];
+  isolated?: boolean;
 }
 
 export interface Result {
@@ -29,22 +36,45 @@ export interface Result {
   messageLine?: number;
   expected?: string;
   actual?: string;
+  id?: unknown;
+  acceptable?: boolean;
 }
 
-export type RunEvent = { stream: number; uri: string } & (
-  | { kind: "start" | "end" }
+/** The stream is the number that a command was sent with, or a string if the server began the run. */
+export type RunEvent = { stream: number | string; uri: string } & (
+  | { kind: "start" }
+  | { kind: "end"; stopped?: boolean }
+  | { kind: "mismatch"; result: Pick<Result, "line" | "id" | "acceptable"> }
   | { kind: "result"; result: Result }
   | { kind: "output"; message: string }
 );
 
 export interface RunReply {
-  updated: number;
+  updatedLines?: number[];
   summary: string;
 }
 
+export interface RunEnded {
+  stream: string;
+  stopped?: boolean;
+  error?: string;
+  summary?: string;
+}
+
+export interface Status {
+  state: string;
+  sections: { line: number; state: string }[];
+}
+
+export const statusRequest = new RequestType<{ uri: string }, Status[], void>("shout/status");
+export const setupFilesRequest = new RequestType<object, { uris: string[] }, void>("shout/setupFiles");
 export const testsRequest = new RequestType<{ uri?: string }, TestFile[], void>("shout/tests");
 export const resultsRequest = new RequestType<Place, Result[], void>("shout/results");
 export const eventNotification = new NotificationType<RunEvent>("shout/event");
+export const setupFilesNotification = new NotificationType<{ uris: string[] }>("shout/setupFiles");
+export const runEndedNotification = new NotificationType<RunEnded>("shout/runEnded");
+export const testsChangedNotification = new NotificationType<object>("shout/testsChanged");
+export const resultsChangedNotification = new NotificationType<{ uri: string; stale: boolean }>("shout/resultsChanged");
 export const commandRequest = new RequestType<{ command: string; arguments: object[] }, unknown, void>(
   "workspace/executeCommand",
 );

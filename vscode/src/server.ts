@@ -1,8 +1,15 @@
 import type { ChildProcess } from "node:child_process";
 import * as vscode from "vscode";
+import { type NotificationType, State } from "vscode-languageclient/node";
 import { spawnServer } from "./binary";
 import { Client, type Hooks } from "./client";
-import { commandRequest, eventNotification, type RunEvent } from "./protocol";
+import {
+  commandRequest,
+  eventNotification,
+  resultsChangedNotification,
+  runEndedNotification,
+  testsChangedNotification,
+} from "./protocol";
 import { messageOf, notice } from "./text";
 
 /** Thrown when there is no server. The user has been told why. */
@@ -11,9 +18,15 @@ export class Unavailable extends Error {}
 /** Starts, stops and restarts the language server. */
 export class Server {
   private readonly started = new vscode.EventEmitter<void>();
-  private readonly events = new vscode.EventEmitter<RunEvent>();
+  private readonly stopped = new vscode.EventEmitter<void>();
+  /** Each subscribes a new client to one notification. */
+  private readonly relays: ((client: Client) => void)[] = [];
   readonly onDidStart = this.started.event;
-  readonly onEvent = this.events.event;
+  readonly onDidStop = this.stopped.event;
+  readonly onEvent = this.relay(eventNotification);
+  readonly onRunEnded = this.relay(runEndedNotification);
+  readonly onTestsChanged = this.relay(testsChangedNotification);
+  readonly onResultsChanged = this.relay(resultsChangedNotification);
 
   private current?: { child: ChildProcess; client: Client };
   /** Settles when the latest start has worked or failed. */
@@ -26,7 +39,7 @@ export class Server {
   constructor(
     private readonly bundled: string,
     private readonly log: vscode.LogOutputChannel,
-    private readonly executeCommand: Hooks["executeCommand"],
+    private readonly hooks: Hooks,
   ) {}
 
   /** The client, for background work that can do without one. */
@@ -40,6 +53,13 @@ export class Server {
     if (this.running) return this.running;
     void this.explain();
     throw new Unavailable(this.problem);
+  }
+
+  /** The URIs of the open documents that the server reads as transcripts. */
+  openTranscripts(): string[] {
+    return vscode.workspace.textDocuments
+      .filter((open) => this.running?.isTranscript(open))
+      .map(({ uri }) => String(uri));
   }
 
   async execute(command: string, argument: object, token?: vscode.CancellationToken): Promise<unknown> {
@@ -65,6 +85,13 @@ export class Server {
     return this.stopping;
   }
 
+  /** Makes an event of a notification, from whichever server is running. */
+  private relay<T>(type: NotificationType<T>): vscode.Event<T> {
+    const emitter = new vscode.EventEmitter<T>();
+    this.relays.push((client) => client.onNotification(type, (params) => emitter.fire(params)));
+    return emitter.event;
+  }
+
   private async start(generation: number): Promise<void> {
     const isLatest = () => generation === this.generation;
     if (!vscode.workspace.isTrusted || !isLatest()) return;
@@ -80,8 +107,9 @@ export class Server {
     if (!isLatest()) return void child.kill();
 
     let problem = `${child.spawnfile} did not answer as a language server. Check the shout.path setting.`;
-    const client = new Client(child, this.log, { executeCommand: this.executeCommand, closed: () => fail(problem) });
-    client.onNotification(eventNotification, (event) => this.events.fire(event));
+    const client = new Client(child, this.log, this.hooks, () => fail(problem));
+    client.onDidChangeState(({ newState }) => newState === State.Stopped && this.stopped.fire());
+    for (const relay of this.relays) relay(client);
     this.current = { child, client };
     try {
       await client.start();

@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
@@ -14,9 +15,12 @@ export function write(path: string, text: string): void {
   writeFileSync(path, text);
 }
 
-/** Retries an assertion until it holds. The limit is generous, for a busy machine. */
-export async function eventually<T>(check: () => T | Promise<T>): Promise<T> {
-  for (const deadline = Date.now() + 60_000; ; await new Promise((resolve) => setTimeout(resolve, 50))) {
+/** How long to wait for anything. It is generous, for a busy machine. */
+export const patienceMs = 1000 * Number(process.env.PATIENCE ?? 60);
+
+/** Retries an assertion until it holds. */
+export async function eventually<T>(check: () => T | Promise<T>, limitMs = patienceMs): Promise<T> {
+  for (const deadline = Date.now() + limitMs; ; await new Promise((resolve) => setTimeout(resolve, 50))) {
     try {
       return await check();
     } catch (error) {
@@ -33,6 +37,16 @@ function descendants(ancestor: number): { pid: number; command: string }[] {
     .map(([pid, parent, ...words]) => ({ pid: Number(pid), parent: Number(parent), command: words.join(" ") }));
   const below = (pid: number): typeof all => all.filter((p) => p.parent === pid).flatMap((p) => [p, ...below(p.pid)]);
   return below(ancestor);
+}
+
+function kill(pids: number[]): void {
+  for (const pid of pids) {
+    try {
+      process.kill(pid, "SIGKILL");
+    } catch {
+      // It has ended by itself.
+    }
+  }
 }
 
 /** A code-server with the packaged extension, and all of its state in one directory. */
@@ -79,17 +93,18 @@ export class CodeServer {
     );
   }
 
+  /** Ends what closed windows have left running. code-server would keep it for hours, in case they come back. */
+  async endWindows(): Promise<void> {
+    const hosts = descendants(Number(this.child.pid)).filter(({ command }) => command.includes("--type=extensionHost"));
+    kill(hosts.flatMap((host) => [host, ...descendants(host.pid)]).map(({ pid }) => pid));
+    await eventually(() => assert.deepEqual(this.languageServers(), []));
+  }
+
   async stop(): Promise<void> {
     if (this.child.exitCode !== null || this.child.signalCode !== null) return;
     const closed = once(this.child, "close");
     const root = Number(this.child.pid);
-    for (const pid of [root, ...descendants(root).map(({ pid }) => pid)]) {
-      try {
-        process.kill(pid, "SIGKILL");
-      } catch {
-        // It has ended by itself.
-      }
-    }
+    kill([root, ...descendants(root).map(({ pid }) => pid)]);
     await closed;
   }
 }

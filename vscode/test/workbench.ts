@@ -2,6 +2,10 @@ import assert from "node:assert/strict";
 import type { Locator, Page } from "playwright-core";
 import { eventually } from "./code-server";
 
+function stateOf(classes: string): string {
+  return `${classes.includes("retired") ? "dimmed " : ""}${classes.match(/codicon-(?:testing-)?([a-z]+)/)?.[1]}`;
+}
+
 /** What a user does and sees in VS Code's window. */
 export class Workbench {
   constructor(readonly page: Page) {}
@@ -40,6 +44,22 @@ export class Workbench {
     await this.see(".statusbar-item", `Ln ${line},`);
   }
 
+  /** Opens a file with one click in the Explorer, in the tab that the next such click takes over. */
+  async preview(name: string): Promise<void> {
+    await this.showView("Explorer");
+    await this.find(".explorer-folders-view .monaco-list-row", name).click();
+    await this.see(`.monaco-editor[data-uri$="/${name}"]`);
+  }
+
+  /** Opens the list of completions, and waits for one to be selected. */
+  suggest(label: string): Promise<void> {
+    return eventually(async () => {
+      const selected = this.find(".suggest-widget .monaco-list-row.focused", label);
+      if ((await selected.count()) === 0) await this.page.keyboard.press("Control+Space");
+      await selected.waitFor({ timeout: 2000 });
+    });
+  }
+
   /** Waits for a line, counted from 1, to start with a text. Hints may follow it. */
   seeLine(number: number, start: string): Promise<void> {
     return eventually(async () => {
@@ -59,26 +79,76 @@ export class Workbench {
     await this.page.keyboard.press("ControlOrMeta+s");
   }
 
-  /** A row of the Test Explorer. */
+  /** A row of the Test Explorer, by the start of its label. A row that stands in for a section needs its whole label. */
   row(label: string): Locator {
-    return this.find(".test-explorer .monaco-list-row", label);
+    const escaped = label.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
+    return this.find(".test-explorer .monaco-list-row", new RegExp(`^\\s*${escaped}(?! ›)`));
   }
 
+  /** A click on the icon of the view that is showing would hide it. */
+  private async showView(name: string): Promise<void> {
+    const tab = this.page.locator(".activitybar").getByRole("tab", { name });
+    if ((await tab.getAttribute("aria-selected")) !== "true") await tab.click();
+  }
+
+  /** Shows the Test Explorer, and unfolds some rows. */
+  async showTests(...unfolded: string[]): Promise<void> {
+    await this.showView("Testing");
+    await this.unfold(...unfolded);
+  }
+
+  async unfold(...labels: string[]): Promise<void> {
+    for (const label of labels) {
+      await eventually(async () => {
+        const twistie = this.row(label).locator(".monaco-tl-twistie.collapsible");
+        const classes = await twistie.getAttribute("class", { timeout: 2000 });
+        if (classes?.includes("collapsed")) await twistie.click({ timeout: 2000 });
+        assert.equal(await this.row(label).getAttribute("aria-expanded"), "true");
+      });
+    }
+  }
+
+  async seeRow(label: string, text: string): Promise<void> {
+    await this.row(label).filter({ hasText: text }).waitFor();
+  }
+
+  /** Waits for the gutter's icons, from the top down, to have states. */
+  seeGutter(...states: string[]): Promise<void> {
+    return eventually(async () => {
+      const icons = await this.find(".testing-run-glyph").evaluateAll((all) =>
+        all.sort((a, b) => a.offsetTop - b.offsetTop).map((icon) => icon.className),
+      );
+      assert.deepEqual(icons.map(stateOf), states);
+    });
+  }
+
+  async updateRow(label: string): Promise<void> {
+    await this.row(label).click({ button: "right" });
+    await this.chooseInMenu("Execute Using Profile...");
+    await this.find(".quick-input-list .monaco-list-row", "Update Expectations").click();
+  }
+
+  /** The button shows only under the mouse, and goes when the row is drawn again. */
   async runRow(label: string): Promise<void> {
-    await this.row(label).hover();
-    await this.row(label).getByLabel("Run Test", { exact: true }).click();
+    await eventually(async () => {
+      await this.page.mouse.move(0, 0);
+      await this.row(label).hover();
+      await this.row(label).getByLabel("Run Test", { exact: true }).hover({ timeout: 2000 });
+    });
+    await this.page.mouse.down();
+    await this.page.mouse.up();
   }
 
-  /** Waits for Test Explorer rows to have states, such as "passed". */
-  async seeStates(states: Record<string, string>): Promise<void> {
+  /** Waits for Test Explorer rows to have states, such as "passed" or "dimmed passed". */
+  async seeStates(states: Record<string, string>, limitMs?: number): Promise<void> {
     await eventually(async () => {
       const actual: Record<string, string | undefined> = {};
       for (const label of Object.keys(states)) {
         const classes = await this.row(label).locator(".computed-state").getAttribute("class", { timeout: 2000 });
-        actual[label] = classes?.match(/codicon-(?:testing-)?([a-z]+)/)?.[1];
+        actual[label] = stateOf(classes ?? "");
       }
       assert.deepEqual(actual, states);
-    });
+    }, limitMs);
   }
 
   /** Chooses from an open context menu, which ignores clicks for a moment but not keys. */

@@ -1,132 +1,186 @@
 import * as vscode from "vscode";
-import type { Result } from "../protocol";
-import type { Outline, Span } from "./tree";
+import type { Result, RunEvent } from "../protocol";
+import { describeFailure } from "./messages";
+import type { Outline, Span, Tree } from "./tree";
+import type { Outcome, Verdicts } from "./verdicts";
 
-interface Tally extends Span {
-  passes: number;
+/** The results of an item's own commands in one run. */
+interface Tally extends Record<Result["verdict"], number> {
   durationMs: number;
-  failed: boolean;
-  /** Whether something in it was skipped or did not run. */
-  incomplete: boolean;
-  shownAsPassed: boolean;
+  messages: vscode.TestMessage[];
 }
 
-/**
- * Turns one file's results into the states of its items. An item passes only if the run reaches its
- * end, and every result in it, of which there must be one, is a pass.
- */
+/** What a run of a file was asked to do. */
+export interface Task {
+  /** The command or heading to run up to. Without one, the whole file runs. */
+  line?: number;
+  updating?: boolean;
+  /** The items that the user chose. */
+  chosen?: readonly vscode.TestItem[];
+  /** Whether the same run goes on to another part of this file. */
+  hasMore?: boolean;
+}
+
+/** Turns the events of one file's run into outcomes for its items. */
 export class FileReport {
-  private readonly tallies: Tally[];
-  /** The items that the run goes through to their end. */
-  private readonly covered: Tally[];
-  /** The section or file that was asked for. There is none for a single command. */
-  private readonly target?: Span;
+  private readonly verdicts: Verdicts;
+  private readonly version: number;
+  private readonly tallies = new Map<Span, Tally>();
+  /** The items without sections that the run goes through to their end. */
+  private readonly covered: Set<Span>;
   /** An update's failures, which wait to learn whether it mended them. */
   private readonly held: Result[] = [];
-  private lastLine = 0;
+  /** Mismatches, whose messages wait to learn whether they can be accepted. */
+  private unexplained: { result: Result; holder: Span }[] = [];
+  /** The item that the last result was in. */
+  private latest?: Span;
+  private isStopped = false;
 
   constructor(
     private readonly run: vscode.TestRun,
+    tree: Tree,
     private readonly outline: Outline,
-    line?: number,
-    private readonly updating = false,
+    private readonly task: Task = {},
   ) {
-    this.tallies = outline.map((span) => ({
-      ...span,
-      passes: 0,
-      durationMs: 0,
-      failed: false,
-      incomplete: false,
-      shownAsPassed: false,
-    }));
-    this.target = line === undefined ? outline[0] : outline.slice(1).find((span) => span.from === line);
-    const limit = this.target?.to ?? (line ?? 0) + 1;
-    this.covered = this.tallies.filter((tally) => tally.to <= limit);
+    this.verdicts = tree.verdicts;
+    this.version = this.verdicts.version(outline);
+    const { line } = task;
+    const target = line === undefined ? outline[0] : outline.slice(1).find((span) => span.from === line);
+    const end = target?.to ?? (line ?? 0) + 1;
+    const start = tree.isIsolated(outline) ? (target?.from ?? end) : 0;
+    this.covered = new Set(outline.filter(({ from, to, children }) => start <= from && to <= end && !children.length));
+    for (const { item } of outline) item.description = "";
     for (const { item } of this.covered) run.enqueued(item);
   }
 
-  start(): void {
-    for (const { item } of this.covered) this.run.started(item);
-  }
-
-  add(result: Result): void {
-    if (!result.wholeFile) this.lastLine = Math.max(this.lastLine, result.line);
-    if (this.updating && result.verdict === "failed" && !result.wholeFile) {
-      this.held.push(result);
-    } else {
-      this.count(result);
+  take(event: RunEvent): void {
+    switch (event.kind) {
+      case "start":
+        for (const { item } of this.covered) this.run.started(item);
+        break;
+      case "result":
+        if (this.task.updating && event.result.verdict === "failed" && !event.result.wholeFile)
+          this.held.push(event.result);
+        else this.count(event.result);
+        break;
+      case "mismatch":
+        this.settle(event.result);
+        break;
+      case "output":
+        this.print(`${this.outline[0].item.label}: ${event.message}`);
+        break;
+      case "end":
+        this.isStopped = Boolean(event.stopped);
     }
-    if (this.updating || result.wholeFile) return;
-    // A later row of @each may yet fail these. VS Code lets any other verdict replace a pass.
-    for (const tally of this.covered) {
-      if (tally.to <= result.line && !tally.shownAsPassed && passed(tally)) {
-        tally.shownAsPassed = true;
-        this.run.passed(tally.item, tally.durationMs);
-      }
-    }
   }
 
-  print(text: string): void {
-    this.run.appendOutput(`${text}\n`.replace(/\n/g, "\r\n"), undefined, this.outline[0].item);
-  }
-
-  /** Ends a run that went as far as it was asked to, and rewrote the expectations of so many failures. */
-  finish(updated = 0): void {
-    const asked = new Set(this.held.filter(({ line }) => line >= (this.target?.from ?? this.lastLine)));
-    // The server gives only a count, so unless it mended all of them none is taken as mended.
+  /** Ends the file's run. `mended` holds the lines of the commands whose expectations were rewritten. */
+  finish(mended: readonly number[] = []): void {
+    const lines = new Set(mended);
     for (const result of this.held.splice(0)) {
-      this.count(
-        asked.size === updated && asked.has(result)
-          ? { line: result.line, durationMs: result.durationMs, verdict: "passed" }
-          : result,
-      );
+      this.count(lines.has(result.line) ? { ...result, verdict: "passed", message: undefined } : result);
     }
-    for (const tally of this.covered) {
-      if (tally.failed) this.run.failed(tally.item, [], tally.durationMs);
-      else if (passed(tally)) this.run.passed(tally.item, tally.durationMs);
-      else this.run.skipped(tally.item);
+    for (const { result, holder } of this.unexplained.splice(0)) this.explain(result, holder);
+    if (this.isStopped) this.print(`${this.outline[0].item.label}: stopped`);
+    const outcomes = new Map<Span, Outcome>();
+    for (const span of this.outline) {
+      const outcome = this.outcomeOf(span);
+      if (outcome) outcomes.set(span, outcome);
     }
+    this.verdicts.record(this.outline, outcomes, this.version);
+    if (this.isStopped || !this.task.hasMore) this.verdicts.show(this.run, this.outline, this.task.chosen ?? []);
   }
 
-  /** Ends a run that was cut short. Its passes are taken back, since it may have had more rows to go. */
+  /** Ends a run that was cut short, by a stop or by an error. */
   abandon(error?: string): void {
-    for (const tally of this.tallies) tally.incomplete = true;
+    this.isStopped = true;
     this.finish();
     if (error) this.run.errored(this.outline[0].item, new vscode.TestMessage(error));
   }
 
   private count(result: Result): void {
-    const holders = this.tallies.filter(
-      ({ from, to }) => result.wholeFile || (from <= result.line && result.line < to),
-    );
-    for (const tally of holders) {
-      tally.durationMs += result.durationMs;
-      if (result.verdict === "passed") tally.passes++;
-      else tally.incomplete = true;
+    const [file] = this.outline;
+    const holder = result.wholeFile ? file : innermost(file, result.line);
+    this.tickFinished(holder);
+    // A verdict on the whole file is a verdict on each section, but only the file is blamed for a failure.
+    for (const span of result.wholeFile ? this.outline : [holder]) {
+      const tally = this.tallyOf(span);
+      if (!isFailure(result)) tally[result.verdict]++;
+      else if (span === holder) tally.failed++;
+      else tally.notRun++;
     }
-    if (result.message)
-      this.print(`${this.outline[0].item.label}:${(result.messageLine ?? result.line) + 1}: ${result.message}`);
-    // Of the commands that did not run, the server explains only one that no failure accounts for.
-    if (result.verdict === "failed" || (result.verdict === "notRun" && result.message)) {
-      const blamed = result.wholeFile ? holders.slice(0, 1) : holders;
-      for (const tally of blamed) tally.failed = true;
-      const { item } = blamed.at(-1) ?? this.outline[0];
-      this.run.failed(item, describe(result, item));
+    const tally = this.tallyOf(holder);
+    tally.durationMs += result.durationMs;
+    if (result.message) this.print(`${file.item.label}:${(result.messageLine ?? result.line) + 1}: ${result.message}`);
+    if (!isFailure(result)) return;
+    this.run.failed(holder.item, []);
+    if (result.id === undefined) this.explain(result, holder);
+    else this.unexplained.push({ result, holder });
+  }
+
+  /** Takes the server's word, after a command's last row of @each, on whether its output can be accepted. */
+  private settle({ line, acceptable }: Pick<Result, "line" | "acceptable">): void {
+    for (const { result, holder } of this.unexplained) {
+      if (result.line === line) this.explain({ ...result, acceptable }, holder);
     }
+    this.unexplained = this.unexplained.filter(({ result }) => result.line !== line);
+  }
+
+  private explain(result: Result, holder: Span): void {
+    const messages = describeFailure(result, holder.item);
+    this.tallyOf(holder).messages.push(...messages);
+    this.run.failed(holder.item, messages);
+  }
+
+  /** Ticks a section once a whole file's run has moved on. VS Code lets any other state replace a pass. */
+  private tickFinished(next: Span): void {
+    const finished = this.latest;
+    this.latest = next;
+    if (!finished || finished.to > next.from || this.task.updating || this.task.line !== undefined) return;
+    const outcome = this.covered.has(finished) ? this.outcomeOf(finished) : undefined;
+    if (outcome?.state === "passed") this.run.passed(finished.item, outcome.durationMs);
+  }
+
+  /** Returns nothing if the run leaves the item's earlier outcome as it is. */
+  private outcomeOf(span: Span): Outcome | undefined {
+    const isParent = span.children.length > 0;
+    const wasReached = (span: Span): boolean => this.tallies.has(span) || span.children.some(wasReached);
+    if (!wasReached(span) && !this.covered.has(span)) return undefined;
+
+    const { passed, failed, skipped, notRun, durationMs, messages } = this.tallies.get(span) ?? emptyTally();
+    const outcome = (state: Outcome["state"]) => ({ run: this.run, state, passed, skipped, durationMs, messages });
+    if (failed > 0) return outcome("failed");
+    const wasNotRetried = this.isStopped || (notRun > 0 && passed === 0);
+    if (wasNotRetried && this.verdicts.hasFailed(span)) return undefined;
+    // Passes are taken back, since the file may have had more rows of @each to go.
+    if (this.isStopped) return outcome("stopped");
+    // A parent's own commands come before its sections, so they have run if any section has.
+    const isWhole = isParent || (this.covered.has(span) && passed + skipped > 0);
+    if (!isWhole || notRun > 0) return outcome("partial");
+    return outcome(skipped > 0 ? "skipped" : "passed");
+  }
+
+  private tallyOf(span: Span): Tally {
+    const tally = this.tallies.get(span) ?? emptyTally();
+    this.tallies.set(span, tally);
+    return tally;
+  }
+
+  private print(text: string): void {
+    this.run.appendOutput(`${text}\n`.replace(/\n/g, "\r\n"), undefined, this.outline[0].item);
   }
 }
 
-function passed(tally: Tally): boolean {
-  return tally.passes > 0 && !tally.incomplete;
+function emptyTally(): Tally {
+  return { passed: 0, failed: 0, skipped: 0, notRun: 0, durationMs: 0, messages: [] };
 }
 
-function describe(result: Result, { uri }: vscode.TestItem): vscode.TestMessage[] {
-  // A string, and never a MarkdownString: it holds a program's output.
-  const messages = [new vscode.TestMessage(result.message ?? "failed")];
-  // The diff comes second. A line shows its first message, and a diff's label is only the start of each side.
-  if (result.expected !== undefined && result.actual !== undefined) {
-    messages.push(vscode.TestMessage.diff("Compare expected and actual", result.expected, result.actual));
-  }
-  const location = uri && new vscode.Location(uri, new vscode.Position(result.messageLine ?? result.line, 0));
-  return messages.map((message) => Object.assign(message, { location }));
+/** Of the commands that did not run, the server explains only one that no failure or stop accounts for. */
+function isFailure({ verdict, message }: Result): boolean {
+  return verdict === "failed" || (verdict === "notRun" && Boolean(message));
+}
+
+function innermost(span: Span, line: number): Span {
+  const child = span.children.find(({ from, to }) => from <= line && line < to);
+  return child ? innermost(child, line) : span;
 }

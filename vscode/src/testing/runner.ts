@@ -1,9 +1,10 @@
 import * as vscode from "vscode";
-import { canonical, openTranscripts } from "../documents";
+import { canonical } from "../documents";
 import { isCancellation, isDisconnection, showError } from "../errors";
 import type { Place } from "../protocol";
 import type { Server } from "../server";
-import { FileReport } from "./report";
+import type { Task } from "./report";
+import { RunReports, runStopped, summarize } from "./run-reports";
 import { selectByFile } from "./selection";
 import { type RunCommand, stream } from "./stream";
 import type { Tree } from "./tree";
@@ -18,9 +19,10 @@ interface Session {
 /** Makes a Test Explorer run of every run, wherever it was asked for. */
 export class Runner {
   private readonly active = new Set<vscode.CancellationTokenSource>();
-  private readonly profiles: Record<FileCommand, vscode.TestRunProfile>;
-  /** When the Test Explorer or the gutter last asked for a run, in milliseconds since the epoch. */
-  requestedAt = 0;
+  readonly profiles: Record<FileCommand, vscode.TestRunProfile>;
+  private readonly requested = new vscode.EventEmitter<void>();
+  /** Fires when the Test Explorer or the gutter asks for a run. */
+  readonly onRequest = this.requested.event;
 
   constructor(
     private readonly controller: vscode.TestController,
@@ -32,7 +34,7 @@ export class Runner {
         label,
         vscode.TestRunProfileKind.Run,
         (request) => {
-          this.requestedAt = Date.now();
+          this.requested.fire();
           return this.runRequest(command, request).catch(showError);
         },
         command === "shout.run",
@@ -56,15 +58,9 @@ export class Runner {
     if (!outline) return void (await this.server.execute(command, place));
     const { item, from } = outline.findLast(({ from }) => from <= (line ?? -1)) ?? outline[0];
     // A rerun repeats the whole item under the profile, so a run of less than an item gets none.
-    const isWhole = line === undefined || (line === from && item.id !== place.uri);
+    const isWhole = line === undefined || (line === from && item !== outline[0].item);
     const request = new vscode.TestRunRequest([item], undefined, isWhole ? this.profiles[command] : undefined);
-    await this.within(request, (session) => this.runFile(session, command, place));
-  }
-
-  /** Runs a saved file, unless it is a setup file or has no command. */
-  async runSaved(uri: string): Promise<void> {
-    await this.tree.refresh(uri);
-    if (this.server.running && this.tree.outline(uri)) await this.runAt("shout.run", { uri });
+    await this.within(request, (session) => this.runFile(session, command, place, { chosen: [item] }));
   }
 
   async stop(): Promise<void> {
@@ -76,33 +72,44 @@ export class Runner {
     await this.server.ready();
     await this.within(request, async (session) => {
       await (request.include ? this.relist(request.include.map(({ uri }) => String(uri))) : this.tree.refreshAll());
-      const files = selectByFile(request.include ?? this.tree.everyFile(), request.exclude ?? []);
+      const originals = (rows: readonly vscode.TestItem[]) => rows.map((row) => this.tree.verdicts.original(row));
+      const files = selectByFile(originals(request.include ?? this.tree.everyFile()), originals(request.exclude ?? []));
       const isEverything = !request.include && !request.exclude?.length && vscode.workspace.workspaceFolders?.length;
       if (isEverything && command === "shout.run") return this.send(session, "shout.runAll", {}, [...files.keys()]);
 
-      for (const item of [...files.values()].flat()) session.run.enqueued(item);
+      const enqueue = (item: vscode.TestItem) =>
+        item.children.size > 0 ? item.children.forEach(enqueue) : session.run.enqueued(item);
+      for (const item of [...files.values()].flat()) enqueue(item);
       for (const [uri, items] of files) {
-        items.sort((a, b) => (a.range?.start.line ?? 0) - (b.range?.start.line ?? 0));
-        // Sections share one shell, so running the last runs them all. An update takes one at a time.
-        for (const item of command === "shout.run" ? items.slice(-1) : items) {
-          await this.runItem(session, command, uri, item).catch((error) => {
-            // Any other error is this file's alone, and shows on its item.
-            if (isCancellation(error) || isDisconnection(error)) throw error;
-          });
-        }
+        await this.runItems(session, command, uri, items).catch((error) => {
+          // Any other error is this file's alone, and shows on its item.
+          if (isCancellation(error) || isDisconnection(error)) throw error;
+        });
       }
     });
   }
 
-  private async runItem(session: Session, command: FileCommand, uri: string, item: vscode.TestItem): Promise<void> {
-    await this.tree.refresh(uri); // an update, or typing, may have moved its lines
-    const span = this.tree.outline(uri)?.find((span) => span.item.id === item.id);
-    if (span) await this.runFile(session, command, { uri, line: item.id === uri ? undefined : span.from });
-    else session.run.skipped(item);
+  private async runItems(
+    session: Session,
+    command: FileCommand,
+    uri: string,
+    chosen: vscode.TestItem[],
+  ): Promise<void> {
+    const inOrder = chosen.toSorted((a, b) => (a.range?.start.line ?? 0) - (b.range?.start.line ?? 0));
+    const listed = this.tree.outline(uri);
+    // Where sections share one shell, running the last runs them all. An update takes one at a time.
+    const isOneRun = command === "shout.run" && !(listed && this.tree.isIsolated(listed));
+    for (const item of isOneRun ? inOrder.slice(-1) : inOrder) {
+      await this.tree.refresh(uri); // an update, or typing, may have moved its lines
+      const span = this.tree.outline(uri)?.find((span) => span.item.id === item.id);
+      if (!span) continue;
+      const place = { uri, line: item.parent ? span.from : undefined };
+      await this.runFile(session, command, place, { chosen, hasMore: item !== inOrder.at(-1) });
+    }
   }
 
-  private runFile(session: Session, command: FileCommand, place: Place): Promise<void> {
-    return this.send(session, command, place, [place.uri]);
+  private runFile(session: Session, command: FileCommand, place: Place, task: Task): Promise<void> {
+    return this.send(session, command, place, [place.uri], task);
   }
 
   private async send(
@@ -110,21 +117,18 @@ export class Runner {
     command: RunCommand,
     place: Partial<Place>,
     uris: string[],
+    task: Task = {},
   ): Promise<void> {
-    const reports = new Map<string, FileReport>();
-    for (const uri of uris) {
-      const outline = this.tree.outline(uri);
-      if (outline) reports.set(uri, new FileReport(run, outline, place.line, command === "shout.update"));
-    }
+    const reports = new RunReports(run, this.tree, { ...task, line: place.line, updating: command === "shout.update" });
+    for (const uri of uris) reports.expect(uri);
     const { summary } = await stream(this.server, command, place, reports, token);
     const name = place.uri ? `${this.tree.outline(place.uri)?.[0].item.label ?? place.uri}: ` : "";
-    run.appendOutput(`${name}${summary}\r\n`);
-    vscode.window.setStatusBarMessage(`shout: ${summary}`, 5000);
+    summarize(run, `${name}${summary}`);
   }
 
   /** Brings files' lines up to date. The server lists a closed file only as part of the workspace. */
   private async relist(uris: string[]): Promise<void> {
-    const open = openTranscripts();
+    const open = this.server.openTranscripts();
     if (uris.some((uri) => !open.includes(uri))) await this.tree.refreshAll();
     for (const uri of new Set(uris)) await this.tree.refresh(uri);
   }
@@ -137,6 +141,9 @@ export class Runner {
     this.active.add(source);
     try {
       await work({ run, token: source.token });
+    } catch (error) {
+      if (isCancellation(error)) summarize(run, runStopped);
+      throw error;
     } finally {
       this.active.delete(source);
       subscription.dispose();

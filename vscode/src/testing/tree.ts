@@ -1,16 +1,19 @@
+import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import type { Client } from "../client";
-import { canonical, openTranscripts } from "../documents";
+import { canonical } from "../documents";
 import { isDisconnection } from "../errors";
-import { type TestFile, testsRequest } from "../protocol";
+import { statusRequest, type TestFile, testsRequest } from "../protocol";
 import type { Server } from "../server";
 import { literal, notice } from "../text";
+import { Verdicts } from "./verdicts";
 
 /** A file or a section, and the lines [from, to) that it had when it was last listed. */
 export interface Span {
   readonly item: vscode.TestItem;
   readonly from: number;
   readonly to: number;
+  readonly children: Span[];
 }
 
 /** A file's span, then its sections' in order. */
@@ -18,8 +21,12 @@ export type Outline = readonly [Span, ...Span[]];
 
 /** The Test Explorer's items: the workspace's tests, and any other transcript while it is open. */
 export class Tree {
-  /** By URI, which is also the id of a file's item. */
+  readonly verdicts: Verdicts;
+  /** By URI. */
   private readonly outlines = new Map<string, Outline>();
+  private readonly isolated = new WeakSet<Outline>();
+  /** The URIs of files that were listed and then were not. */
+  private readonly removed = new Set<string>();
   private inWorkspace = new Set<string>();
   private queue: Promise<void> = Promise.resolve();
   private lastProblem = "";
@@ -28,11 +35,17 @@ export class Tree {
     private readonly controller: vscode.TestController,
     private readonly server: Server,
   ) {
+    this.verdicts = new Verdicts(controller);
     controller.refreshHandler = () => this.refreshAll();
   }
 
   outline(uri: string): Outline | undefined {
     return this.outlines.get(uri);
+  }
+
+  /** Reports whether each of a file's sections runs without those above it. */
+  isIsolated(outline: Outline): boolean {
+    return this.isolated.has(outline);
   }
 
   uris(): string[] {
@@ -48,7 +61,21 @@ export class Tree {
   /** Dims a file's results. */
   outdate(uri: string): void {
     const outline = this.outlines.get(uri);
-    if (outline) this.controller.invalidateTestResults(outline[0].item);
+    if (outline) this.verdicts.outdate(outline);
+  }
+
+  /** Dims a file's results if the server no longer vouches for one that is shown bright. */
+  checkResults(uri: string): Promise<void> {
+    return this.inTurn(async (client) => {
+      const [status] = this.outlines.has(uri) ? await client.sendRequest(statusRequest, { uri }) : [];
+      const outline = this.outlines.get(uri);
+      const states = new Map(status?.sections.map(({ line, state }) => [line, state]));
+      const isOutdated = (span: Span) => {
+        const state = (span === outline?.[0] ? status?.state : states.get(span.from)) ?? "none";
+        return (state === "stale" || state === "none") && this.verdicts.isBright(span);
+      };
+      if (outline?.some(isOutdated)) this.verdicts.outdate(outline);
+    });
   }
 
   refreshAll(): Promise<void> {
@@ -62,7 +89,7 @@ export class Tree {
       } catch (error) {
         this.warn(error);
       }
-      for (const uri of new Set([...this.uris(), ...openTranscripts()])) {
+      for (const uri of new Set([...this.uris(), ...this.server.openTranscripts()])) {
         if (!this.inWorkspace.has(uri)) await this.list(client, uri);
       }
     });
@@ -89,42 +116,57 @@ export class Tree {
   }
 
   private async list(client: Client, uri: string): Promise<void> {
-    const isOpen = openTranscripts().includes(uri);
+    const isOpen = this.server.openTranscripts().includes(uri);
     const [file] = isOpen ? await client.sendRequest(testsRequest, { uri }) : [];
     if (file) {
       this.put(file);
     } else if (!this.inWorkspace.has(uri)) {
-      this.outlines.delete(uri);
-      this.controller.items.delete(uri);
+      this.remove(uri);
     } else if (isOpen) {
       this.put({ uri, sections: [] });
     }
   }
 
+  private remove(uri: string): void {
+    const outline = this.outlines.get(uri);
+    if (!outline) return;
+    this.verdicts.outdate(outline);
+    this.controller.items.delete(outline[0].item.id);
+    this.outlines.delete(uri);
+    this.removed.add(uri);
+  }
+
+  private add(uri: vscode.Uri): vscode.TestItem {
+    // VS Code keeps results by id, so a file that comes back needs a new one.
+    const id = this.removed.has(String(uri)) ? `${uri}#${randomUUID()}` : String(uri);
+    const item = this.controller.createTestItem(id, literal(vscode.workspace.asRelativePath(uri)), uri);
+    item.range = new vscode.Range(0, 0, 0, 0);
+    this.controller.items.add(item);
+    return item;
+  }
+
   private put(file: TestFile): void {
     const uri = vscode.Uri.parse(file.uri);
-    const id = uri.toString();
-    const old = new Map(this.outlines.get(id)?.map(({ item }) => [item.id, item]));
-    const root = old.get(id) ?? this.controller.createTestItem(id, literal(vscode.workspace.asRelativePath(uri)), uri);
-    root.range = new vscode.Range(0, 0, 0, 0);
-    if (!old.has(id)) this.controller.items.add(root);
-
-    const outline: [Span, ...Span[]] = [{ item: root, from: 0, to: Infinity }];
-    const children = new Map<vscode.TestItem, vscode.TestItem[]>([[root, []]]);
+    const before = this.outlines.get(String(uri));
+    const old = new Map(before?.map(({ item }) => [item.id, item]));
+    const root: Span = { item: before?.[0].item ?? this.add(uri), from: 0, to: Infinity, children: [] };
+    const outline: [Span, ...Span[]] = [root];
     const repeats = new Map<string, number>();
     for (const { name, line, end } of file.sections) {
-      const parent = outline.findLast((span) => line < span.to)?.item ?? root;
+      const parent = outline.findLast((span) => line < span.to) ?? root;
       // An id goes by names and not by lines, so that a result stays with its section through edits.
-      const path = `${parent.id}/${encodeURIComponent(name)}`;
+      const path = `${parent.item.id}/${encodeURIComponent(name)}`;
       repeats.set(path, (repeats.get(path) ?? 0) + 1);
-      const sectionId = `${path}#${repeats.get(path)}`;
-      const item = old.get(sectionId) ?? this.controller.createTestItem(sectionId, literal(name), uri);
+      const id = `${path}#${repeats.get(path)}`;
+      const item = old.get(id) ?? this.controller.createTestItem(id, literal(name), uri);
       item.range = new vscode.Range(line, 0, end - 1, 0);
       item.sortText = String(line).padStart(10, "0");
-      outline.push({ item, from: line, to: end });
-      children.set(item, []).get(parent)?.push(item);
+      const span = { item, from: line, to: end, children: [] };
+      outline.push(span);
+      parent.children.push(span);
     }
-    for (const [item, list] of children) item.children.replace(list);
-    this.outlines.set(id, outline);
+    for (const { item, children } of outline) item.children.replace(children.map((child) => child.item));
+    this.outlines.set(String(uri), outline);
+    if (file.isolated) this.isolated.add(outline);
   }
 }

@@ -1,11 +1,11 @@
 import * as vscode from "vscode";
-import { isTranscript } from "../documents";
+import { canonical, mayBeTranscript } from "../documents";
 import type { Server } from "../server";
 import type { Tree } from "./tree";
 
 const delayMs = 200;
 
-/** Keeps the tree in step with the buffers and the disk. */
+/** Keeps the tree in step with the buffers, and with the disk, which the server watches. */
 export function watch(tree: Tree, server: Server): vscode.Disposable {
   const timers = new Map<string, NodeJS.Timeout>();
   const soon = (key: string, work: () => void) => {
@@ -22,27 +22,19 @@ export function watch(tree: Tree, server: Server): vscode.Disposable {
   const refresh = ({ uri }: vscode.TextDocument) => soon(uri.toString(), () => tree.refresh(uri.toString()));
 
   const { workspace } = vscode;
-  const tests = workspace.createFileSystemWatcher("**/{*.shout,*.t,shout.toml}");
-  // Deleting a directory gives one event, under the directory's name.
-  const deletions = workspace.createFileSystemWatcher("**", true, true, false);
   return vscode.Disposable.from(
-    tests,
-    deletions,
-    server.onDidStart(refreshAll),
-    tests.onDidCreate(refreshAll),
-    tests.onDidDelete(refreshAll),
-    tests.onDidChange((uri) => {
-      // An open file's results follow its buffer, which saving does not change.
-      if (!workspace.textDocuments.some((open) => open.uri.toString() === uri.toString())) tree.outdate(uri.toString());
+    server.onDidStart(() => {
+      // A new server cannot say when the results of the last one stop holding.
+      for (const uri of tree.uris()) tree.outdate(uri);
       refreshAll();
     }),
-    deletions.onDidDelete((gone) => tree.uris().some((uri) => `${uri}/`.startsWith(`${gone}/`)) && refreshAll()),
-    workspace.onDidRenameFiles(refreshAll),
+    server.onTestsChanged(refreshAll),
+    server.onResultsChanged(({ uri, stale }) => stale && soon(`stale ${uri}`, () => tree.checkResults(canonical(uri)))),
     workspace.onDidChangeWorkspaceFolders(refreshAll),
-    workspace.onDidOpenTextDocument((document) => isTranscript(document) && refresh(document)),
+    workspace.onDidOpenTextDocument((document) => mayBeTranscript(document) && refresh(document)),
     workspace.onDidCloseTextDocument(({ uri }) => tree.outline(uri.toString()) && refreshAll()),
     workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
-      if (contentChanges.length === 0 || !isTranscript(document)) return;
+      if (contentChanges.length === 0 || !(tree.outline(String(document.uri)) || mayBeTranscript(document))) return;
       tree.outdate(document.uri.toString());
       refresh(document);
     }),

@@ -1,0 +1,39 @@
+import * as vscode from "vscode";
+import {
+  type BaseLanguageClient,
+  type ClientCapabilities,
+  DidChangeConfigurationNotification,
+  type FeatureState,
+  type StaticFeature,
+} from "vscode-languageclient/node";
+
+/** The server's settings. The Testing API puts run buttons in the gutter, so it needs no lenses for them. */
+export function settings(): { runOnSave: boolean; runLenses: boolean } {
+  return { runOnSave: vscode.workspace.getConfiguration("shout").get("runOnSave") === true, runLenses: false };
+}
+
+/** Tells the server which of its own messages this client takes, and when a setting changes. */
+export class SettingsFeature implements StaticFeature {
+  private subscription?: vscode.Disposable;
+
+  constructor(private readonly client: BaseLanguageClient) {}
+
+  fillClientCapabilities(capabilities: ClientCapabilities): void {
+    capabilities.experimental = { shoutEvents: true, shoutSetupFiles: true };
+  }
+
+  initialize(): void {
+    this.subscription = vscode.workspace.onDidChangeConfiguration((change) => {
+      if (!change.affectsConfiguration("shout.runOnSave")) return;
+      void this.client.sendNotification(DidChangeConfigurationNotification.type, { settings: { shout: settings() } });
+    });
+  }
+
+  getState(): FeatureState {
+    return { kind: "static" };
+  }
+
+  clear(): void {
+    this.subscription?.dispose();
+  }
+}

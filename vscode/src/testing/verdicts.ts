@@ -1,0 +1,162 @@
+// VS Code gives a parent the tick of any one child, and no state but a failure outranks a tick. So a
+// file that ran only in part can be kept from a tick only by keeping the ticks from its sections.
+// This file decides which to keep back.
+import type * as vscode from "vscode";
+import type { Outline, Span } from "./tree";
+
+/** What became of an item's own commands, which are those that none of its sections holds. */
+export interface Outcome {
+  run: vscode.TestRun;
+  /** "skipped" means that the file asked to skip some of them. "partial" and "stopped" are no verdict. */
+  state: "passed" | "failed" | "skipped" | "partial" | "stopped";
+  passed: number;
+  skipped: number;
+  durationMs: number;
+  messages: vscode.TestMessage[];
+}
+
+/** Remembers outcomes from run to run, and shows a whole file's at the end of each. */
+export class Verdicts {
+  private readonly outcomes = new WeakMap<vscode.TestItem, Outcome>();
+  private readonly stale = new WeakSet<Outcome>();
+  /** Counts the changes to each file, so that a run can tell that it was overtaken. */
+  private readonly changes = new WeakMap<vscode.TestItem, number>();
+  /** The top-level rows that stand in for sections whose ticks are kept back, and their sections. */
+  private readonly standIns = new Map<vscode.TestItem, vscode.TestItem>();
+
+  constructor(private readonly controller: vscode.TestController) {}
+
+  version([file]: Outline): number {
+    return this.changes.get(file.item) ?? 0;
+  }
+
+  /** Returns the section that a row stands in for, or else the row itself. */
+  original(row: vscode.TestItem): vscode.TestItem {
+    return this.standIns.get(row) ?? row;
+  }
+
+  /** Dims a file's results, which no longer describe it. */
+  outdate(outline: Outline): void {
+    this.changes.set(outline[0].item, this.version(outline) + 1);
+    for (const { item } of outline) {
+      const outcome = this.outcomes.get(item);
+      if (outcome) this.stale.add(outcome);
+    }
+    this.removeStandIns(outline);
+    this.controller.invalidateTestResults(outline[0].item);
+  }
+
+  removeStandIns([file]: Outline): void {
+    for (const row of this.standIns.keys()) {
+      if (String(row.uri) !== String(file.item.uri)) continue;
+      this.standIns.delete(row);
+      this.controller.items.delete(row.id);
+    }
+  }
+
+  /** `version` is the file's when the run began. */
+  record(outline: Outline, outcomes: ReadonlyMap<Span, Outcome>, version: number): void {
+    for (const [{ item }, outcome] of outcomes) {
+      this.outcomes.set(item, outcome);
+      if (version !== this.version(outline)) this.stale.add(outcome);
+    }
+  }
+
+  /** Reports whether an item has a verdict of its own that is not dimmed. A parent has one only if it failed. */
+  isBright({ item, children }: Span): boolean {
+    const outcome = this.outcomes.get(item);
+    if (!outcome || this.stale.has(outcome)) return false;
+    return outcome.state === "failed" || (children.length === 0 && outcome.state === "passed");
+  }
+
+  hasFailed({ item }: Span): boolean {
+    return this.outcomes.get(item)?.state === "failed";
+  }
+
+  /**
+   * Shows a run's outcomes, and states the earlier ones again: the gutter sums a file up from the last
+   * run alone. Call it once for a run and a file, since within a run VS Code lets no pass replace another state.
+   */
+  show(run: vscode.TestRun, outline: Outline, chosen: readonly vscode.TestItem[]): void {
+    this.removeStandIns(outline);
+    const rows = [outline[0].item];
+
+    const visit = (span: Span, mayTick: boolean): void => {
+      const summary = this.summarize(run, span);
+      span.item.description = describe(summary, mayTick);
+      this.showOwn(run, span, mayTick);
+      if (summary.state === "passed" && !mayTick && chosen.includes(span.item)) {
+        const row = this.addStandIn(outline, span.item);
+        run.passed(row, summary.durationMs);
+        rows.push(row);
+      }
+      const hasVerdict = summary.state !== "partial" && summary.state !== "stopped";
+      for (const child of span.children) visit(child, mayTick && hasVerdict);
+    };
+    visit(outline[0], true);
+
+    const isOvertaken = outline.some(({ item }) => {
+      const outcome = this.outcomes.get(item);
+      return outcome?.run === run && this.stale.has(outcome);
+    });
+    if (isOvertaken) this.controller.invalidateTestResults(rows);
+  }
+
+  /** Of earlier runs, a failure holds until it is tried again, and a pass only for the text that it came from. */
+  private current(run: vscode.TestRun, { item }: Span): Outcome | undefined {
+    const outcome = this.outcomes.get(item);
+    if (!outcome || outcome.run === run || outcome.state === "failed") return outcome;
+    return outcome.state === "stopped" || this.stale.has(outcome) ? undefined : outcome;
+  }
+
+  /** Adds up an item and its sections. */
+  private summarize(run: vscode.TestRun, span: Span): Summary {
+    const own = this.current(run, span);
+    const parts: Summary[] = span.children.map((child) => this.summarize(run, child));
+    if (own) parts.push(own);
+    else if (parts.length === 0) return { state: "partial", passed: 0, skipped: 0, durationMs: 0 };
+    const sum = (field: "passed" | "skipped" | "durationMs") => parts.reduce((total, part) => total + part[field], 0);
+    const state = worstFirst.find((state) => parts.some((part) => part.state === state)) ?? "passed";
+    return { state, passed: sum("passed"), skipped: sum("skipped"), durationMs: sum("durationMs") };
+  }
+
+  /** A parent gets a state of its own only for a failure of its own, since the badge counts every state. */
+  private showOwn(run: vscode.TestRun, span: Span, mayTick: boolean): void {
+    const { item, children } = span;
+    const outcome = this.current(run, span);
+    if (outcome?.state === "failed") {
+      const isStale = this.stale.has(outcome);
+      // This run's messages have been shown already, and a stale one's line may have moved.
+      run.failed(item, outcome.run === run || isStale ? [] : outcome.messages, outcome.durationMs);
+      if (isStale) this.controller.invalidateTestResults(item);
+    } else if (children.length === 0) {
+      if (outcome?.state === "passed" && mayTick) run.passed(item, outcome.durationMs);
+      else run.skipped(item);
+    }
+  }
+
+  /** Adds a row with no parent, which can take the section's tick in the Testing view and the gutter. */
+  private addStandIn([file]: Outline, section: vscode.TestItem): vscode.TestItem {
+    const row = this.controller.createTestItem(
+      `${section.id}#alone`,
+      `${file.item.label} › ${section.label}`,
+      section.uri,
+    );
+    row.range = section.range;
+    this.controller.items.add(row);
+    this.standIns.set(row, section);
+    return row;
+  }
+}
+
+type Summary = Omit<Outcome, "run" | "messages">;
+
+const worstFirst: Outcome["state"][] = ["failed", "stopped", "partial", "skipped"];
+
+/** Words what an item's icon cannot say. Only an empty description clears the last one. */
+function describe({ state, passed, skipped }: Summary, mayTick: boolean): string {
+  if (state === "stopped") return "stopped";
+  if (state === "partial") return passed > 0 ? "partly run" : "not run";
+  if (state === "skipped" && passed > 0) return `${passed} passed, ${skipped} skipped`;
+  return state === "passed" && !mayTick ? "passed" : "";
+}
