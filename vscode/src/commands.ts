@@ -34,7 +34,11 @@ export function registerCommands(start: () => Services): vscode.Disposable {
     "shout.acceptAtCursor": async ({ server }) => server.execute("shout.accept", await cursor(server)),
     "shout.acceptMessage": ({ server }, { message }: { message: vscode.TestMessage }) =>
       server.execute("shout.accept", mismatchOf(message)),
-    "shout.acceptDiff": ({ diff }, actual: vscode.Uri) => diff.accept(actual),
+    "shout.acceptDiff": ({ diff }, actual: vscode.Uri) => diff.mend("shout.accept", actual),
+    "shout.wildcardAtCursor": async ({ server }) => server.execute("shout.wildcard", await cursor(server)),
+    "shout.wildcardMessage": ({ server }, { message }: { message: vscode.TestMessage }) =>
+      server.execute("shout.wildcard", mismatchOf(message)),
+    "shout.wildcardDiff": ({ diff }, actual: vscode.Uri) => diff.mend("shout.wildcard", actual),
     "shout.acceptWorkspace": ({ server }) => server.execute("shout.acceptAll", {}),
     "shout.showDiff": async ({ server, diff }) => diff.show(await cursor(server)),
     "shout.runWorkspace": ({ runner }) => runner.runAll(),

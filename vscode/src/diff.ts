@@ -34,18 +34,19 @@ export class DiffView implements vscode.Disposable {
     const name = `${posix.basename(vscode.Uri.parse(place.uri).path)}:${result.line + 1}`;
     const title = `${name}: expected ↔ actual${result.stale ? " (stale)" : ""}`;
     const expected = this.hold("/expected.txt", result.expected);
-    // The title bar's button shows for this directory.
-    const actual = this.hold(result.acceptable ? "/acceptable/actual.txt" : "/actual.txt", result.actual);
+    // The title bar's buttons go by the directory.
+    const directory = `${result.acceptable ? "/acceptable" : ""}${result.wildcard ? "/wildcard" : ""}`;
+    const actual = this.hold(`${directory}/actual.txt`, result.actual);
     if (result.acceptable) this.mismatches.set(actual.toString(), { uri: place.uri, result: result.id });
     // As a preview it could take the transcript's tab.
     await vscode.commands.executeCommand("vscode.diff", expected, actual, title, { preview: false });
   }
 
-  /** Accepts the output that a diff shows, and closes the diff. */
-  async accept(actual: vscode.Uri): Promise<void> {
+  /** Mends the failure that a diff shows, and closes the diff. */
+  async mend(command: "shout.accept" | "shout.wildcard", actual: vscode.Uri): Promise<void> {
     const mismatch = this.mismatches.get(actual.toString());
     if (!mismatch) return;
-    await this.server.execute("shout.accept", mismatch);
+    await this.server.execute(command, mismatch);
     const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
     await vscode.window.tabGroups.close(
       tabs.filter(({ input }) => input instanceof vscode.TabInputTextDiff && String(input.modified) === String(actual)),

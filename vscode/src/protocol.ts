@@ -38,13 +38,17 @@ export interface Result {
   actual?: string;
   id?: unknown;
   acceptable?: boolean;
+  wildcard?: boolean;
 }
+
+/** What can be done about the mismatch at a line. */
+export type Remedies = Pick<Result, "line" | "acceptable" | "wildcard">;
 
 /** The stream is the number that a command was sent with, or a string if the server began the run. */
 export type RunEvent = { stream: number | string; uri: string } & (
   | { kind: "start" }
   | { kind: "end"; stopped?: boolean }
-  | { kind: "mismatch"; result: Pick<Result, "line" | "id" | "acceptable"> }
+  | { kind: "mismatch"; result: Remedies }
   | { kind: "result"; result: Result }
   | { kind: "output"; message: string }
 );

@@ -1,10 +1,7 @@
 import * as vscode from "vscode";
 import type { Mismatch, Result } from "../protocol";
 
-/** A command gets only a copy of its message, so the context value, which package.json tests, also names the failure. */
-const acceptable = "shout.acceptable ";
-
-/** Returns a failure's messages. Those of one that can be accepted get a button for it in the peek. */
+/** Returns a failure's messages. Each has room for one button in the peek: accept, or on the diff wildcard if it is offered. */
 export function describeFailure(result: Result, { uri }: vscode.TestItem): vscode.TestMessage[] {
   // A string, and never a MarkdownString: it holds a program's output.
   const messages = [new vscode.TestMessage(result.message ?? "failed")];
@@ -14,11 +11,14 @@ export function describeFailure(result: Result, { uri }: vscode.TestItem): vscod
   }
   for (const message of messages) {
     message.location = uri && new vscode.Location(uri, new vscode.Position(result.messageLine ?? result.line, 0));
-    if (result.acceptable) message.contextValue = acceptable + JSON.stringify({ uri: String(uri), result: result.id });
+    const command = result.wildcard && message !== messages[0] ? "shout.wildcard" : "shout.accept";
+    // A command gets only a copy of its message, so the context value, which package.json tests, also names the failure.
+    if (result.acceptable)
+      message.contextValue = `${command} ${JSON.stringify({ uri: String(uri), result: result.id })}`;
   }
   return messages;
 }
 
 export function mismatchOf({ contextValue }: vscode.TestMessage): Mismatch {
-  return JSON.parse(String(contextValue).slice(acceptable.length));
+  return JSON.parse(String(contextValue).replace(/^\S+ /, ""));
 }

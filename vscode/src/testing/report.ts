@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Result, RunEvent } from "../protocol";
+import type { Remedies, Result, RunEvent } from "../protocol";
 import { describeFailure } from "./messages";
 import type { Outline, Span, Tree } from "./tree";
 import type { Outcome, Verdicts } from "./verdicts";
@@ -119,9 +119,9 @@ export class FileReport {
   }
 
   /** Takes the server's word, after a command's last row of @each, on whether its output can be accepted. */
-  private settle({ line, acceptable }: Pick<Result, "line" | "acceptable">): void {
+  private settle({ line, acceptable, wildcard }: Remedies): void {
     for (const { result, holder } of this.unexplained) {
-      if (result.line === line) this.explain({ ...result, acceptable }, holder);
+      if (result.line === line) this.explain({ ...result, acceptable, wildcard }, holder);
     }
     this.unexplained = this.unexplained.filter(({ result }) => result.line !== line);
   }

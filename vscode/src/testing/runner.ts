@@ -3,6 +3,7 @@ import { canonical } from "../documents";
 import { isCancellation, isDisconnection, showError } from "../errors";
 import type { Place } from "../protocol";
 import type { Server } from "../server";
+import { ContinuousRun } from "./continuous";
 import type { Task } from "./report";
 import { RunReports, runStopped, summarize } from "./run-reports";
 import { selectByFile } from "./selection";
@@ -29,11 +30,15 @@ export class Runner {
     private readonly tree: Tree,
     private readonly server: Server,
   ) {
+    const continuous = new ContinuousRun(server);
     const profile = (label: string, command: FileCommand) =>
       controller.createRunProfile(
         label,
         vscode.TestRunProfileKind.Run,
-        (request) => {
+        (request, token) => {
+          if (request.continuous) {
+            return continuous.add(isEverything(request) ? undefined : [...this.select(request).keys()], token);
+          }
           this.requested.fire();
           return this.runRequest(command, request).catch(showError);
         },
@@ -43,6 +48,7 @@ export class Runner {
       "shout.run": profile("Run", "shout.run"),
       "shout.update": profile("Update Expectations", "shout.update"),
     };
+    this.profiles["shout.run"].supportsContinuousRun = true;
   }
 
   runAll(): Promise<void> {
@@ -52,7 +58,7 @@ export class Runner {
   async runAt(command: FileCommand, { uri, line }: Place): Promise<void> {
     const place = { uri: canonical(uri), line };
     await this.server.ready();
-    await this.relist([place.uri]);
+    await this.tree.relist([place.uri]);
     const outline = this.tree.outline(place.uri);
     // The server says why a file is not a test.
     if (!outline) return void (await this.server.execute(command, place));
@@ -71,11 +77,12 @@ export class Runner {
   private async runRequest(command: FileCommand, request: vscode.TestRunRequest): Promise<void> {
     await this.server.ready();
     await this.within(request, async (session) => {
-      await (request.include ? this.relist(request.include.map(({ uri }) => String(uri))) : this.tree.refreshAll());
-      const originals = (rows: readonly vscode.TestItem[]) => rows.map((row) => this.tree.verdicts.original(row));
-      const files = selectByFile(originals(request.include ?? this.tree.everyFile()), originals(request.exclude ?? []));
-      const isEverything = !request.include && !request.exclude?.length && vscode.workspace.workspaceFolders?.length;
-      if (isEverything && command === "shout.run") return this.send(session, "shout.runAll", {}, [...files.keys()]);
+      await (request.include
+        ? this.tree.relist(request.include.map(({ uri }) => String(uri)))
+        : this.tree.refreshAll());
+      const files = this.select(request);
+      if (isEverything(request) && command === "shout.run")
+        return this.send(session, "shout.runAll", {}, [...files.keys()]);
 
       const enqueue = (item: vscode.TestItem) =>
         item.children.size > 0 ? item.children.forEach(enqueue) : session.run.enqueued(item);
@@ -87,6 +94,11 @@ export class Runner {
         });
       }
     });
+  }
+
+  private select({ include, exclude }: vscode.TestRunRequest): Map<string, vscode.TestItem[]> {
+    const originals = (rows: readonly vscode.TestItem[]) => rows.map((row) => this.tree.verdicts.original(row));
+    return selectByFile(originals(include ?? this.tree.everyFile()), originals(exclude ?? []));
   }
 
   private async runItems(
@@ -126,13 +138,6 @@ export class Runner {
     summarize(run, `${name}${summary}`);
   }
 
-  /** Brings files' lines up to date. The server lists a closed file only as part of the workspace. */
-  private async relist(uris: string[]): Promise<void> {
-    const open = this.server.openTranscripts();
-    if (uris.some((uri) => !open.includes(uri))) await this.tree.refreshAll();
-    for (const uri of new Set(uris)) await this.tree.refresh(uri);
-  }
-
   private async within(request: vscode.TestRunRequest, work: (session: Session) => Promise<void>): Promise<void> {
     const run = this.controller.createTestRun(request);
     const source = new vscode.CancellationTokenSource();
@@ -150,4 +155,8 @@ export class Runner {
       run.end();
     }
   }
+}
+
+function isEverything({ include, exclude }: vscode.TestRunRequest): boolean {
+  return !include && !exclude?.length && Boolean(vscode.workspace.workspaceFolders?.length);
 }

@@ -6,7 +6,7 @@ import type { Server } from "../server";
 import { RunReports, runStopped, serverStopped, summarize } from "./run-reports";
 import type { Tree } from "./tree";
 
-/** Shows the runs that the server starts by itself, as after a save, in the Test Explorer. */
+/** Shows the runs that the server starts by itself, after a save or while it watches, in the Test Explorer. */
 export class ServerRuns {
   /** By stream. */
   private readonly runs = new Map<string, { run: vscode.TestRun; reports: RunReports }>();
@@ -38,9 +38,13 @@ export class ServerRuns {
   private async take(stream: string, event: RunEvent): Promise<void> {
     if (event.kind === "start") {
       const uri = canonical(event.uri);
+      if (!this.runs.has(stream)) await this.tree.refreshAll();
       await this.tree.refresh(uri);
       const { reports } = this.runs.get(stream) ?? this.begin(stream, uri);
       reports.expect(uri);
+      // A watch runs the text on disk, which says nothing of an unsaved buffer.
+      if (vscode.workspace.textDocuments.some((open) => open.isDirty && String(open.uri) === uri))
+        this.tree.outdate(uri);
     }
     this.runs.get(stream)?.reports.take(event);
   }

@@ -100,6 +100,13 @@ export class Tree {
     return this.inTurn((client) => this.list(client, uri));
   }
 
+  /** Brings files' lines up to date. The server lists a closed file only as part of the workspace. */
+  async relist(uris: string[]): Promise<void> {
+    const open = this.server.openTranscripts();
+    if (uris.some((uri) => !open.includes(uri))) await this.refreshAll();
+    for (const uri of new Set(uris)) await this.refresh(uri);
+  }
+
   /** Lists one at a time, so that a slow answer cannot overwrite a newer one. */
   private inTurn(work: (client: Client) => Promise<void>): Promise<void> {
     this.queue = this.queue

@@ -107,5 +107,20 @@ export const disk: Scenario = {
       await ui.seeStates({ "feature/cli/f.shout": "unset", "changes.shout": "dimmed passed" });
       assert.equal(await ui.find(".notification-toast", "shout").count(), 0);
     },
+
+    async "runs on each change under Continuous Run, until it is turned off"({ ui, folder }) {
+      await ui.command("Test: Start Continuous Run");
+      await ui.seeStates({ "changes.shout": "failed", "feature/cli/f.shout": "passed" });
+      folder.write("changes.shout", "## Mended\n$ true\n");
+      await ui.unfold("changes.shout");
+      await ui.seeStates({ "changes.shout": "passed", Mended: "passed" });
+
+      await ui.command("Test: Stop Continuous Run");
+      // The server takes commands in order, so after this run it has stopped watching.
+      await ui.runRow("feature/cli/f.shout");
+      await ui.see(".statusbar-item", "f.shout: 1 passed");
+      folder.write("changes.shout", "## Mended\n$ false\n");
+      await ui.seeStates({ Mended: "dimmed passed" });
+    },
   },
 };

@@ -10,6 +10,7 @@ export const editing: Scenario = {
     "typing.shout": "@timeot 5s\n\n$ echo one\n  indented\n",
     "greet.shout": greet,
     "two.shout": "$ seq 2\nnone\n$ echo b\nwrong\n$ echo c\nwrong\n",
+    "ids.shout": "$ echo job 7841 done\njob 12 done\n$ echo took 91ms\ntook 3ms\n",
     "old.t": "Prose.\n\n  $ echo cram\n  wrong\n",
   },
   steps: {
@@ -75,6 +76,21 @@ export const editing: Scenario = {
       await ui.page.keyboard.press("Escape");
       await ui.seeLine(5, "b");
       await ui.seeLine(7, "wrong");
+    },
+
+    async "wildcards what differs from the diff and from the peek"({ ui }) {
+      await ui.open("ids.shout");
+      await ui.command("shout: Run File");
+      await ui.see(".test-error-content-widget", "91ms");
+      await ui.command("shout: Compare Expected and Actual");
+      await ui.find(".editor-actions").getByLabel("Wildcard What Differs").click();
+      await ui.seeLine(2, "job ... done");
+
+      await ui.find(".test-error-content-widget .inner", "91ms").click();
+      await ui.find(".test-output-peek").getByLabel("Go to Next Test Failure").click();
+      await ui.find(".test-output-peek .floating-click-widget", "Wildcard What Differs").click();
+      await ui.page.keyboard.press("Escape");
+      await ui.seeLine(4, "took ...");
     },
 
     async "runs a cram file that is associated with the language"({ ui }) {
