@@ -87,3 +87,23 @@ func TestInterruptInMidDialogue(t *testing.T) {
 	}
 	wantIn(t, out.String(), "interrupted")
 }
+
+// Linux tells at once that these programs wait. Elsewhere the timeout ends them.
+func TestDialoguesThatStopShort(t *testing.T) {
+	t.Parallel()
+	const answered = `touch "$SHOUT_PROJECT_DIR/must-not-exist"`
+	files := map[string]string{
+		"other.shout": "@tty\n$ printf 'Delete all? '; read a; " + answered + "\nKeep going? (type y)\n",
+		"more.shout":  "@tty\n$ printf 'Name: '; read a; printf 'Age: '; read b; " + answered + "\nWho? (type Ada)\n",
+		"fewer.shout": "@tty\n$ printf 'Name: '; read a\nWho? (type Ada)\nAge: (type 36)\n",
+	}
+	p := newProject(t, files)
+	wantIn(t, p.shout(1, "test", "--timeout", "5s", "other.shout"), "what the transcript expects", "- Keep going?", "+ Delete all?")
+	wantIn(t, p.shout(1, "test", "--timeout", "5s", "-u", "more.shout"), "add (type …)", "+ Age:")
+	wantIn(t, p.shout(1, "test", "-u", "fewer.shout"), "ended before the input on line 4")
+	for name, text := range files {
+		if p.read(name) != text {
+			t.Errorf("%s became:\n%s", name, p.read(name))
+		}
+	}
+}

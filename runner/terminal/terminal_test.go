@@ -221,8 +221,8 @@ func TestDialoguesThatAreCutShort(t *testing.T) {
 	for code, want := range map[string]error{
 		"echo other; read x; touch answered":         ErrUnexpected,
 		"echo ready; read x; read y; touch answered": ErrNoInput,
-		"yes":                             ErrTooManyLines,
-		"yes " + strings.Repeat("y", 999): shell.ErrOverflow,
+		"yes":                            ErrTooManyLines,
+		"yes " + strings.Repeat("y", 79): shell.ErrOverflow,
 	} {
 		s := start(t, "sh")
 		got := s.run(code, "ready\n", "type y")

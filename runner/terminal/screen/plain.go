@@ -13,22 +13,27 @@ const tabWidth = 8
 // scroll them off. It returns how many bytes of output it took, and how many
 // are plain lines. BenchmarkLines is ten times as fast with it.
 func (s *Screen) skipPlainLines(output string) (skipped, plain int) {
-	var ends []int
+	var lines []string
 	for line := range strings.Lines(output) {
 		if !s.isPlain(line) {
 			break
 		}
 		plain += len(line)
-		ends = append(ends, plain)
+		lines = append(lines, line)
 	}
-	if len(ends) <= s.options.Rows || !s.takesPlainLines() {
+	// The last lines stay, as many as fill the screen twice, since a row that scrolls in takes the background colour.
+	skipped = plain
+	for i, rows := len(lines)-1, 0; i >= 0 && rows < 2*s.options.Rows; i-- {
+		skipped -= len(lines[i])
+		rows += max(1, ansi.StringWidth(valid(lines[i]))/s.options.Columns)
+	}
+	if skipped == 0 || !s.takesPlainLines() {
 		return 0, plain
 	}
 	for y := range s.emulator.CursorPosition().Y {
 		s.history.addRow(s.row(y), s.options.Columns)
 	}
 	s.emulate("\x1b[H")
-	skipped = ends[len(ends)-1-s.options.Rows]
 	pen := s.pen()
 	for line := range strings.Lines(output[:skipped]) {
 		s.addPlainLine(line, &pen)
