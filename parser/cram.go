@@ -120,12 +120,14 @@ func (c Cram) checkLine(s *scanner, n int, line string) {
 	case isPattern:
 		// These are only warnings, because cram tries a line's own text before it reads the line as a pattern.
 		_, err := CramRegexp(pattern, c.Indent)
-		if err != nil && !errors.Is(err, ErrNotPython) {
-			err = errors.New("Go's regular expressions cannot express this pattern, so it matches only its own text: " + describe(err)) //nolint:staticcheck // a proper name
+		if err == nil {
+			return
 		}
-		if err != nil {
-			s.report(Problem{Range: whole, Severity: Warning, Code: "bad-pattern", Message: err.Error()})
+		message := err.Error()
+		if !errors.Is(err, ErrNotPython) {
+			message = "Go's regular expressions cannot express this pattern, so it matches only its own text: " + describe(err)
 		}
+		s.report(Problem{Range: whole, Severity: Warning, Code: "bad-pattern", Message: message})
 	}
 }
 

@@ -70,7 +70,7 @@ func checkParse(t fataler, text string, options parser.Options) {
 		}
 		for _, part := range parts {
 			// In Markdown, part of a tab may be margin and the rest spaces.
-			if line := lines[f.LineOf(b)+part.Line]; !strings.HasPrefix(line[part.Col:], part.Text) && !(b.Text() != b.Source && strings.Contains(line, "\t")) {
+			if line := lines[f.LineOf(b)+part.Line]; !strings.HasPrefix(line[part.Col:], part.Text) && (b.Text() == b.Source || !strings.Contains(line, "\t")) {
 				t.Fatalf("%q is not at %v of %q", part.Text, part.Pos, b.Source)
 			}
 		}

@@ -135,7 +135,8 @@ var (
 func (f *indexedFile) learn(call []shellcode.Word) {
 	add := func(key, word string) {
 		if !slices.Contains(f.arguments[key], word) && len(f.arguments[key]) < maxSymbols {
-			f.arguments[strings.Clone(key)] = append(f.arguments[key], strings.Clone(word))
+			key = strings.Clone(key)
+			f.arguments[key] = append(f.arguments[key], strings.Clone(word))
 		}
 	}
 	key := filepath.Base(call[0].Value)
