@@ -324,5 +324,12 @@ func TestDialogue(t *testing.T) {
 		if d.Expects(c.index, c.frame) != c.ok {
 			t.Errorf("frame %d as %q: want expected=%t", c.index, c.frame, c.ok)
 		}
+		if c.frame == "id 12\nName:\n" && !slices.Equal(d.Answer(0, c.frame).Keys, keys.Type("Adas :80 $PORT 12 (a)").Keys) {
+			t.Error("what the frame captured is not typed")
+		}
+	}
+	recording := expect.Dialogue(caseOf("$ x\n(type $ID)\n"), notation, nil)
+	if !slices.Equal(recording.Answer(0, "Repeat 34:\n").Keys, keys.Type("34").Keys) {
+		t.Error("what an update would capture is not typed")
 	}
 }

@@ -113,6 +113,16 @@ func Join(segments []Segment) []Segment {
 	return joined
 }
 
+// WithCaptures returns the notation in which each variable that a line of output captures has its text.
+func WithCaptures(notation Notation, recognized []Segment) Notation {
+	for _, segment := range recognized {
+		if segment.Kind == Capture {
+			notation = notation.WithVariables(map[string]string{segment.Name: segment.Text})
+		}
+	}
+	return notation
+}
+
 // cutAround returns the segments of a line in which the spans are all that is not literal.
 func cutAround(line string, spans []Span) []Segment {
 	segments := make([]Segment, 0, 2*len(spans)+1)

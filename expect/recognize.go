@@ -119,12 +119,8 @@ func (r *recognizer) findMatch(declared *declaredRegexp, from, to int, values []
 func (r *recognizer) findValues(from, to int) []Span {
 	t := r.notation
 	var found []Span
-	look := func(name string, stands func(before, after string) bool) {
-		segment := t.resolve(name)
-		if segment.Kind != Variable || strings.TrimSpace(segment.Text) == "" {
-			return
-		}
-		for at := from; ; at++ {
+	lookFor := func(segment Segment, stands func(before, after string) bool) {
+		for at := from; strings.TrimSpace(segment.Text) != ""; at++ {
 			n := strings.Index(r.line[at:to], segment.Text)
 			if n < 0 {
 				return
@@ -135,6 +131,8 @@ func (r *recognizer) findValues(from, to int) []Span {
 			}
 		}
 	}
+	look := func(name string, stands func(before, after string) bool) { lookFor(t.resolve(name), stands) }
+	anywhere := func(string, string) bool { return true }
 	if strings.IndexByte(r.line[from:to], '/') >= 0 {
 		// Of two equal directories, the first wins: one that the command names, if there is any.
 		mentioned := slices.DeleteFunc(slices.Clone(t.options.Directories), func(name string) bool { return !strings.Contains(r.code, name) })
@@ -143,7 +141,7 @@ func (r *recognizer) findValues(from, to int) []Span {
 			case t.options.Values[name] == "/":
 			case name == t.options.Directories[0]:
 				// The test's own directory has a random name, which is never there by chance.
-				look(name, func(string, string) bool { return true })
+				look(name, anywhere)
 			default:
 				look(name, isPathPrefix)
 			}
@@ -166,6 +164,7 @@ func (r *recognizer) findValues(from, to int) []Span {
 		default:
 		}
 	}
+	lookFor(Segment{Kind: Wildcard, Text: t.options.TempDir}, anywhere)
 	return withoutOverlaps(found)
 }
 

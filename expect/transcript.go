@@ -16,6 +16,8 @@ type Options struct {
 	Directories []string
 	// Port names the one that is the port, unless the file set its own.
 	Port string
+	// TempDir is the run's own temporary directory. It has no placeholder and is never the same twice, so an update writes a wildcard for it.
+	TempDir string
 	// RowNames names the variables of the @each row.
 	RowNames []string
 	// Patterns and Vars are the file's @pattern and @var lines, in order and with each name once.

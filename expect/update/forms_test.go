@@ -88,7 +88,7 @@ func (s session) want(t *testing.T, before, after string) {
 }
 
 func declared(lines ...string) expect.Options {
-	options := expect.Options{Values: map[string]string{"SHOUT_DIR": "/t/d1", "PORT": "5400"}, Directories: []string{"SHOUT_DIR"}, Port: "PORT"}
+	options := expect.Options{Values: map[string]string{"SHOUT_DIR": "/t/d1", "PORT": "5400"}, Directories: []string{"SHOUT_DIR"}, Port: "PORT", TempDir: "/t/tmp1"}
 	for _, line := range lines {
 		fields := append(strings.SplitN(line, " ", 3), "", "")
 		switch d := (expect.Declaration{Name: fields[1], Regexp: fields[2]}); fields[0] {
@@ -149,16 +149,17 @@ func TestKeepsWildcards(t *testing.T) {
 func TestWritesNames(t *testing.T) {
 	options := declared("@pattern DATE", "@pattern TIMESTAMP", "@pattern HASH", "@pattern DURATION", "@pattern UUID", "@var ID k[0-9]+", "@var WHO")
 	for output, want := range map[string]string{
-		"2024-01-31 2024-01-31T09:30:00Z.":              "$DATE $TIMESTAMP.",
-		"abcdef1 xabcdef1 abcdef1x abcdef1_x _abcdef1":  "$HASH xabcdef1 abcdef1x ${HASH}_x _$HASH",
-		"123e4567-e89b-12d3-a456-426614174000":          "$UUID",
-		"3 steps in 3 s, 5 seconds":                     "3 steps in $DURATION, $DURATION",
-		"\x1b[1m3ms\x1b[0m":                             `\e[1m$DURATION\e[0m (esc)`,
-		"k1 k2 k1 k12\nk2 k1":                           "$ID k2 $ID k12\nk2 $ID",
-		"31 Ada 310 x31 2024-01-31":                     "$WHO Ada 310 x31 $DATE",
-		"$DATE ${DATE} ${PORT} $DATES":                  `\$DATE \${DATE} ${PORT} $DATES`,
-		"file://host/t/d1/f x/t/d1.bak":                 "file://host$SHOUT_DIR/f x$SHOUT_DIR.bak",
-		"/t/d1_old":                                     `$SHOUT_DIR\x5fold (esc)`,
+		"2024-01-31 2024-01-31T09:30:00Z.":                 "$DATE $TIMESTAMP.",
+		"abcdef1 xabcdef1 abcdef1x abcdef1_x _abcdef1":     "$HASH xabcdef1 abcdef1x ${HASH}_x _$HASH",
+		"123e4567-e89b-12d3-a456-426614174000":             "$UUID",
+		"3 steps in 3 s, 5 seconds":                        "3 steps in $DURATION, $DURATION",
+		"\x1b[1m3ms\x1b[0m":                                `\e[1m$DURATION\e[0m (esc)`,
+		"k1 k2 k1 k12\nk2 k1":                              "$ID k2 $ID k12\nk2 $ID",
+		"31 Ada 310 x31 2024-01-31":                        "$WHO Ada 310 x31 $DATE",
+		"$DATE ${DATE} ${PORT} $DATES":                     `\$DATE \${DATE} ${PORT} $DATES`,
+		"file://host/t/d1/f x/t/d1.bak":                    "file://host$SHOUT_DIR/f x$SHOUT_DIR.bak",
+		"/t/tmp1/x and /t/tmp1":                            ".../x and ...",
+		"/t/d1_old":                                        `$SHOUT_DIR\x5fold (esc)`,
 		"#: optional\n#: unordered\n@var x\n2> y (type y)": "\\#: optional\n\\#: unordered\n@var x\n2> y (type y)",
 	} {
 		session{options: options, runs: []expect.Actual{{Output: output, Variables: map[string]string{"WHO": "31"}}}}.want(t, "", want+"\n")
@@ -281,6 +282,7 @@ func TestLearns(t *testing.T) {
 		{"", "born 2001-01-31T09:30:00Z, Jan 2, 2001\n", []string{"born 2001-01-31T09:30:00Z, Jan 2, 2001", "born 2001-01-31T09:30:00Z, Jan 2, 2001"}},
 		{"", "in /tmp/tmp.../out\n", []string{"in /tmp/tmp.Ab3dEf/out", "in /tmp/tmp.xYzzqr/out"}},
 		{"", "key SHA256:... me\n", []string{"key SHA256:ab+cd/ef me", "key SHA256:xy/z+w1 me", "key SHA256:q1/w2e3r me"}},
+		{"", "in box-... of x86-64\n", []string{"in box-3f9a61c2-1 of x86-64", "in box-3f9a61c2-2 of x86-64"}},
 		{"", "size ... a.txt\n", []string{"size   9 a.txt", "size 110 a.txt"}},
 		{"", "a ... b ...\n", []string{"a 1 b 2", "a 2 b 1"}},
 		{"", "+---+\n|...|\n|...|\nart\n", []string{"+---+\n| o. + |\n|      |\nart", "+---+\n|      |\n|.  = o|\nart", "+---+\n|+ oo  |\n|  S . |\nart"}},

@@ -136,11 +136,7 @@ func (r *rewriter) write(p *part, old, actual string) string {
 		}
 	}
 	segments := recognize(r.notation, old, actual, r.draft.old.Code)
-	for _, segment := range segments {
-		if segment.Kind == expect.Capture {
-			r.notation = r.notation.WithVariables(map[string]string{segment.Name: segment.Text})
-		}
-	}
+	r.notation = expect.WithCaptures(r.notation, segments)
 	return r.notation.Write(segments, target)
 }
 

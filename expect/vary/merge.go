@@ -24,6 +24,7 @@ func (m Merger) Merge(base []expect.Segment, samples [][]expect.Segment) []expec
 		t.rows = append(t.rows, tokensOf(sample))
 	}
 	t.findSteady(m.Now)
+	t.dropPartsOfIDs()
 	t.dropCoincidences()
 	t.dropPadding()
 
@@ -111,6 +112,26 @@ func (t *table) isNumber(n int) bool {
 	return t.everyRow(n, func(gap []token) bool { return len(gap) == 1 && gap[0].kind == number })
 }
 
+// dropPartsOfIDs gives up a part of an id that happened to be the same, such as the first of "3f9a61c2-7".
+func (t *table) dropPartsOfIDs() {
+	const shortest = 6
+	isPart := func(n int) bool {
+		own := t.steadyToken(n)
+		return own.kind != moment && own.isIncidental() && len(own.segment.Text) >= shortest
+	}
+	isJoint := func(n int) bool { return t.steadyToken(n).isSign("-_") }
+	var kept [][]int
+	for n := 0; n < len(t.steady); n++ {
+		hasNeighbour := n+1 < len(t.steady) && !t.varies(n+1)
+		if hasNeighbour && (isPart(n) && isJoint(n+1) && t.varies(n+2) || t.varies(n) && isJoint(n) && isPart(n+1)) {
+			n++
+		} else {
+			kept = append(kept, t.steady[n])
+		}
+	}
+	t.steady = kept
+}
+
 // dropCoincidences joins two gaps if what lies between them is part of the same thing: the signs
 // within an id, or, where the text has no layout at all, anything short of a word.
 func (t *table) dropCoincidences() {
@@ -123,7 +144,7 @@ func (t *table) dropCoincidences() {
 		onlyIDSigns, hasWord := true, false
 		for n := from; n < to; n++ {
 			own := t.steadyToken(n)
-			onlyIDSigns = onlyIDSigns && own.kind == sign && strings.Contains("+/-_", own.segment.Text)
+			onlyIDSigns = onlyIDSigns && own.isSign("+/-_")
 			hasWord = hasWord || own.kind > sign && len(own.segment.Text) > 1 || own.segment.Name != ""
 		}
 		withinID := onlyIDSigns && t.varies(from) && t.varies(to) && (!t.isNumber(from) || !t.isNumber(to))
@@ -142,7 +163,7 @@ func (t *table) isLabel(n int) bool {
 		return false
 	}
 	own := t.steadyToken(n)
-	return own.kind > sign || strings.Contains(":,", own.segment.Text)
+	return own.kind > sign || own.isSign(":,")
 }
 
 // dropPadding gives up the spaces between a frame of signs and text that has no layout.

@@ -45,6 +45,11 @@ func withoutOuterSpaces(tokens []token) []token {
 	return tokens
 }
 
+// isSign reports whether the token is one of some signs.
+func (t token) isSign(signs string) bool {
+	return t.kind == sign && strings.Contains(signs, t.segment.Text)
+}
+
 // same reports whether a token of an expected line stands for a token of a line of output.
 func (t token) same(other token) bool {
 	if t.segment.Name != "" && t.segment.Name == other.segment.Name {

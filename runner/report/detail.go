@@ -85,7 +85,7 @@ func Detail(r *event.Result) []Line {
 		lines = append(lines, note("%s", statuses(c)))
 	}
 	switch {
-	case !c.OutputOK:
+	case !c.OutputOK, c.Unsent != nil && !c.CutShort:
 		lines = append(lines, diff(c)...)
 	case c.CutShort:
 		lines = append(lines, titled("output so far:", Tail(r.Output))...)

@@ -82,6 +82,9 @@ func diff(c *expect.Comparison) []Line {
 	if hasStreams {
 		return lines
 	}
+	if c.OutputOK {
+		return titled("output:", lines)
+	}
 	return titled("output differs"+legend, lines)
 }
 

@@ -94,12 +94,12 @@ func firstDiffering(want, got string) (wantAt, gotAt int) {
 func asPrinted(notation expect.Notation, line string) string {
 	var text strings.Builder
 	for _, segment := range notation.Read(line) {
-		switch {
-		case segment.Kind == expect.Literal, segment.Kind == expect.Variable:
+		switch segment.Kind {
+		case expect.Literal, expect.Variable:
 			text.WriteString(segment.Text)
-		case segment.Kind == expect.Regexp:
+		case expect.Regexp:
 			return line
-		case segment.Kind == expect.Wildcard:
+		case expect.Wildcard:
 			text.WriteString(parser.Ellipsis)
 		default:
 			text.WriteString("$" + segment.Name)
