@@ -4,6 +4,7 @@ import (
 	"go/build"
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -48,5 +49,29 @@ func TestImportsPointOneWay(t *testing.T) {
 	}
 	if seen < 15 {
 		t.Errorf("looked at only %d packages", seen)
+	}
+}
+
+// Other code asks a format for its features, and never which format it is.
+func TestOnlyAFormatsFilesNameIt(t *testing.T) {
+	named := regexp.MustCompile(`\b(?:(?:parser|expect)\.(Cram|Markdown)|(cram|markdown|script|transcript)Format)\b`)
+	seen := 0
+	for _, layer := range []string{"parser", "expect", "project", "runner", "lsp", "cmd"} {
+		_ = filepath.WalkDir(filepath.Join(testenv.Root(), layer), func(path string, entry fs.DirEntry, _ error) error {
+			name := entry.Name()
+			if filepath.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") || strings.HasSuffix(path, "plan/format.go") {
+				return nil
+			}
+			for _, m := range named.FindAllStringSubmatch(testenv.Read(path), -1) {
+				seen++
+				if !strings.HasPrefix(name, strings.ToLower(m[1]+m[2])) {
+					t.Errorf("%s names %s", path, m[0])
+				}
+			}
+			return nil
+		})
+	}
+	if seen < 6 {
+		t.Errorf("saw only %d names", seen)
 	}
 }
