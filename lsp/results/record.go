@@ -109,8 +109,9 @@ func (s *Set) Keep(earlier *Set, runsAgain func(line int) bool) {
 		if e := earlier.Of(b); e != nil {
 			kept := *e
 			kept.item = i
-			// The result must describe the text that runs now, which is all that this set compares with.
-			kept.outdated = earlier.Stale(e) || s.Stale(&kept)
+			// The result must describe the text that runs now, which is all that this set compares
+			// with. And a pass is only part of one if a row's setup failed, which this set forgets.
+			kept.outdated = earlier.Stale(e) || s.Stale(&kept) || e.Verdict == event.Passed && earlier.hasFailedAsWhole()
 			s.put(&kept)
 		}
 	}

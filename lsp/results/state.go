@@ -47,7 +47,7 @@ func (s *Set) TallyWithin(from, to int) Tally {
 		t.Counts = s.whole
 	}
 	// A row whose setup failed has failed for every section.
-	failed := !s.AllStale() && s.whole[event.Failed]+s.whole[event.NotRun] > s.rowsStopped
+	failed := !s.AllStale() && s.hasFailedAsWhole()
 	for b := range commandsWithin(s.file, from, to) {
 		e := s.Of(b)
 		if e == nil {
@@ -77,4 +77,8 @@ func (s *Set) TallyWithin(from, to int) Tally {
 		t.State = Passed
 	}
 	return t
+}
+
+func (s *Set) hasFailedAsWhole() bool {
+	return s.whole[event.Failed]+s.whole[event.NotRun] > s.rowsStopped
 }

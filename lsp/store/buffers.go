@@ -32,12 +32,13 @@ func (s *Store) Open(opened Opened) {
 	defer s.mu.Unlock()
 	text, hasBOM := strings.CutPrefix(opened.Text, source.BOM)
 	d := s.documents[opened.ID]
-	if d != nil && d.now.IsOpaque {
+	isForeign := opened.Language != "" && opened.Language != "shout" && !plan.FormatOf(string(opened.ID)).Expectations
+	if d != nil && (d.now.IsOpaque || d.now.IsForeign != isForeign) {
 		s.drop(d)
 		d = nil
 	}
 	if d == nil {
-		d = s.addOpened(opened, text)
+		d = s.addOpened(opened.ID, text, isForeign)
 	} else {
 		s.setText(d, text)
 		s.reload(d)
@@ -59,15 +60,15 @@ func (s *Store) Open(opened Opened) {
 	}
 }
 
-func (s *Store) addOpened(opened Opened, text string) *document {
+func (s *Store) addOpened(id ID, text string, isForeign bool) *document {
 	var d *document
-	if opened.ID.isPath() {
-		d = s.check(opened.ID, string(opened.ID), source.Real(string(opened.ID)), text)
+	if id.isPath() {
+		d = s.check(id, string(id), source.Real(string(id)), text)
 	} else {
-		d = s.check(opened.ID, s.madeUpPath(string(opened.ID)), "", text)
+		d = s.check(id, s.madeUpPath(string(id)), "", text)
 	}
-	d.now.IsForeign = opened.Language != "" && opened.Language != "shout" && !plan.FormatOf(d.path()).Expectations
-	s.documents[opened.ID] = d
+	d.now.IsForeign = isForeign
+	s.documents[id] = d
 	s.follow(d, nil)
 	return d
 }
