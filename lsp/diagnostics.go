@@ -38,7 +38,7 @@ func (s *server) diagnostics(d *store.Snapshot) []protocol.Diagnostic {
 	if isTranscript && d.Checker.File.Size() > source.MaxSize {
 		onFirstLine(protocol.DiagnosticSeverityError, "unreadable", source.ErrTooLarge.Error())
 	}
-	for _, p := range problems(d) {
+	for _, p := range append(problems(d), d.Findings()...) {
 		all = append(all, s.problemDiagnostic(d, p))
 	}
 	for _, note := range d.Results.FileNotes() {
@@ -120,5 +120,11 @@ func (s *server) noteDiagnostic(d *store.Snapshot, note *results.Note, line int,
 	}
 	diagnostic := newDiagnostic(lineRange(d.Mapper, line), severity, note.Code, message)
 	s.relate(d, &diagnostic, note.Related, "the command in the setup file")
+	if s.can.related {
+		for _, place := range note.Places {
+			related := protocol.DiagnosticRelatedInformation{Location: s.lineLocation(place.Path, place.Line), Message: place.Text}
+			diagnostic.RelatedInformation = append(diagnostic.RelatedInformation, related)
+		}
+	}
 	return diagnostic
 }

@@ -174,6 +174,7 @@ func (s *server) DidChangeWorkspaceFolders(_ context.Context, params *protocol.D
 
 func (s *server) diskChanged(paths []string) {
 	s.store.DiskChanged(paths)
+	s.index.noteChange("")
 	s.publisher.publishDiagnostics()
 }
 

@@ -164,7 +164,9 @@ func start(t testing.TB, files map[string]string, capabilities string) *editor {
 	var result struct {
 		Capabilities struct{ PositionEncoding string }
 	}
-	e.call("initialize", object{"rootUri": e.uri(""), "capabilities": json.RawMessage(capabilities)}, &result)
+	// ShellCheck's findings come in their own time, so only its own test has them.
+	options := object{"shellcheck": false}
+	e.call("initialize", object{"rootUri": e.uri(""), "capabilities": json.RawMessage(capabilities), "initializationOptions": options}, &result)
 	e.Notify("initialized", object{})
 	e.utf8 = result.Capabilities.PositionEncoding == "utf-8"
 	return e

@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -36,11 +37,12 @@ func (s *server) hoverContents(text language.Text) protocol.HoverContents {
 	return protocol.MarkedStringSlice{&protocol.MarkedStringWithLanguage{Language: "text", Value: text.Render(false)}} //nolint:staticcheck // for those clients
 }
 
-func (s *server) Completion(_ context.Context, params *protocol.CompletionParams) (protocol.CompletionResult, error) {
+func (s *server) Completion(ctx context.Context, params *protocol.CompletionParams) (protocol.CompletionResult, error) {
 	return answerAt(s, &params.TextDocumentPositionParams, func(d *store.Snapshot, pos parser.Pos) protocol.CompletionResult {
-		items, r := language.Complete(d.Checker, pos)
+		isComplete := s.awaitIndex(ctx, d.ID)
+		items, r := s.index.words.Complete(d.Checker, pos)
 		replaced := toRange(d.Mapper, r)
-		list := &protocol.CompletionList{Items: make([]protocol.CompletionItem, 0, len(items))}
+		list := &protocol.CompletionList{IsIncomplete: !isComplete, Items: make([]protocol.CompletionItem, 0, len(items))}
 		for i, item := range items {
 			// A name that cannot be shown as it is cannot be typed into a transcript either.
 			if report.Visible(item.Label) == item.Label {
@@ -61,7 +63,7 @@ var completionKinds = [...]protocol.CompletionItemKind{
 }
 
 func (s *server) completionItem(item language.Item, rank int, replaced protocol.Range) protocol.CompletionItem {
-	edit := &protocol.TextEdit{Range: replaced, NewText: item.Label}
+	edit := &protocol.TextEdit{Range: replaced, NewText: cmp.Or(item.Insert, item.Label)}
 	out := protocol.CompletionItem{
 		Label:    item.Label,
 		Kind:     completionKinds[item.Kind],

@@ -330,8 +330,15 @@ func (s *session) query(verb, mark, rest string) {
 		}
 		s.print("%v %s", hover.Range, strings.ReplaceAll(markup.Value, "\n\n", "\n"))
 	case "complete": // MARK, then the labels to look for, if not all
-		var result struct{ Items []reply }
-		s.ask("textDocument/completion", object{"position": s.at(mark)}, &result)
+		type completions struct {
+			IsIncomplete bool
+			Items        []reply
+		}
+		result := completions{IsIncomplete: true}
+		for result.IsIncomplete {
+			result = completions{}
+			s.ask("textDocument/completion", object{"position": s.at(mark)}, &result)
+		}
 		for _, item := range result.Items {
 			if rest == "" || slices.Contains(strings.Fields(rest), item.Label) {
 				s.print("%v %s", item.TextEdit.Range, item.TextEdit.NewText)
@@ -355,6 +362,12 @@ func (s *session) query(verb, mark, rest string) {
 		var symbols []symbol
 		s.ask("textDocument/documentSymbol", object{}, &symbols)
 		s.printSymbols(symbols, "")
+	case "search":
+		var symbols []symbol
+		s.ask("workspace/symbol", object{"query": mark}, &symbols)
+		for _, found := range symbols {
+			s.print("%s %s:%d", found.Name, s.name(found.Location.URI), found.Location.Range.Start.Line+1)
+		}
 	case "tokens":
 		s.printTokens()
 	default:

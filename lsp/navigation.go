@@ -3,6 +3,7 @@ package lsp
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -23,25 +24,25 @@ func (s *server) Definition(_ context.Context, params *protocol.DefinitionParams
 	})
 }
 
-// search is a macro's mentions, in the files as they were at the request.
+// search is a name's mentions, in the files as they were at the request.
 type search struct {
-	macro *language.Macro
+	usage *language.Usage
 	// targets has each file with a mention, by its path.
 	targets map[string]editTarget
 }
 
-// findMacro searches the workspace for the macro at a position. It returns nil if there is none.
-func (s *server) findMacro(ctx context.Context, at *protocol.TextDocumentPositionParams) (*search, error) {
+// findUsage searches the workspace for the name at a position. It returns nil if there is none.
+func (s *server) findUsage(ctx context.Context, at *protocol.TextDocumentPositionParams) (*search, error) {
 	return answerAt(s, at, func(d *store.Snapshot, pos parser.Pos) *search {
-		name, _, ok := language.MacroAt(d.Checker, pos)
+		name, _, ok := language.NameAt(d.Checker, pos)
 		if !ok {
 			return nil
 		}
 		frozen := s.store.Freeze(d.ID)
 		s.stepAside(ctx)
-		project := language.Project{Files: frozen.Files, Users: frozen.Users(ctx)}
-		found := &search{macro: project.FindMacro(d.Checker.Path, d.Checker.File.Options, name), targets: map[string]editTarget{}}
-		for path, file := range found.macro.Files {
+		project := language.Project{Files: frozen.Files, Users: frozen.Users(ctx), Transcripts: sync.OnceValue(func() []string { return frozen.Transcripts(ctx) })}
+		found := &search{usage: project.Find(d.Checker, name), targets: map[string]editTarget{}}
+		for path, file := range found.usage.Files {
 			found.targets[path] = s.targetIn(frozen, path, file)
 		}
 		return found
@@ -60,12 +61,12 @@ func (s *server) targetIn(frozen *store.Frozen, path string, file *parser.File) 
 }
 
 func (s *server) References(ctx context.Context, params *protocol.ReferenceParams) ([]protocol.Location, error) {
-	found, err := s.findMacro(ctx, &params.TextDocumentPositionParams)
+	found, err := s.findUsage(ctx, &params.TextDocumentPositionParams)
 	if found == nil {
 		return nil, err
 	}
 	locations := []protocol.Location{}
-	for _, m := range found.macro.Mentions {
+	for _, m := range found.usage.Mentions {
 		if target := found.targets[m.Path]; !m.Defines || params.Context.IncludeDeclaration {
 			locations = append(locations, protocol.Location{URI: uri.URI(target.uri), Range: toRange(target.mapper, m.Range)})
 		}
@@ -75,7 +76,7 @@ func (s *server) References(ctx context.Context, params *protocol.ReferenceParam
 
 func (s *server) PrepareRename(_ context.Context, params *protocol.PrepareRenameParams) (protocol.PrepareRenameResult, error) {
 	return answerAt(s, &params.TextDocumentPositionParams, func(d *store.Snapshot, pos parser.Pos) protocol.PrepareRenameResult {
-		_, r, ok := language.MacroAt(d.Checker, pos)
+		_, r, ok := language.NameAt(d.Checker, pos)
 		if !ok {
 			return nil
 		}
@@ -84,14 +85,14 @@ func (s *server) PrepareRename(_ context.Context, params *protocol.PrepareRename
 }
 
 func (s *server) Rename(ctx context.Context, params *protocol.RenameParams) (*protocol.WorkspaceEdit, error) {
-	found, err := s.findMacro(ctx, &params.TextDocumentPositionParams)
+	found, err := s.findUsage(ctx, &params.TextDocumentPositionParams)
 	if err != nil {
 		return nil, err
 	}
 	if found == nil {
-		return nil, invalid("only a macro can be renamed")
+		return nil, invalid("only a macro, a function or a variable can be renamed")
 	}
-	if err := found.macro.CheckName(params.NewName); err != nil {
+	if err := found.usage.CheckName(params.NewName); err != nil {
 		return nil, invalid("%v", err)
 	}
 	if err := s.checkUnchanged(idOf(params.TextDocument.URI), found.targets); err != nil {
@@ -99,9 +100,9 @@ func (s *server) Rename(ctx context.Context, params *protocol.RenameParams) (*pr
 	}
 	all := &protocol.WorkspaceEdit{}
 	var edits []parser.Edit
-	for i, m := range found.macro.Mentions {
+	for i, m := range found.usage.Mentions {
 		edits = append(edits, parser.Edit{Range: m.Range, Text: params.NewName})
-		if i+1 == len(found.macro.Mentions) || found.macro.Mentions[i+1].Path != m.Path {
+		if i+1 == len(found.usage.Mentions) || found.usage.Mentions[i+1].Path != m.Path {
 			s.addEdits(all, found.targets[m.Path], edits)
 			edits = nil
 		}

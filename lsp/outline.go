@@ -25,8 +25,8 @@ func (s *server) DocumentSymbol(ctx context.Context, params *protocol.DocumentSy
 	})
 }
 
-func symbolKind(symbol *language.Symbol) protocol.SymbolKind {
-	if symbol.IsSection {
+func symbolKind(isSection bool) protocol.SymbolKind {
+	if isSection {
 		return protocol.SymbolKindNamespace
 	}
 	return protocol.SymbolKindFunction
@@ -38,7 +38,7 @@ func symbolTree(d *store.Snapshot, symbols []language.Symbol) []protocol.Documen
 		symbol := &symbols[i]
 		tree[i] = protocol.DocumentSymbol{
 			Name:           strings.TrimSpace(symbol.Name),
-			Kind:           symbolKind(symbol),
+			Kind:           symbolKind(symbol.IsSection),
 			Range:          toRange(d.Mapper, symbol.Range),
 			SelectionRange: toRange(d.Mapper, symbol.Head),
 		}
@@ -54,7 +54,7 @@ func appendSymbols(list []protocol.SymbolInformation, d *store.Snapshot, symbols
 	for i := range symbols {
 		symbol := &symbols[i]
 		list = append(list, protocol.SymbolInformation{
-			BaseSymbolInformation: protocol.BaseSymbolInformation{Name: symbol.Name, Kind: symbolKind(symbol), ContainerName: container},
+			BaseSymbolInformation: protocol.BaseSymbolInformation{Name: symbol.Name, Kind: symbolKind(symbol.IsSection), ContainerName: container},
 			Location:              protocol.Location{URI: uri.URI(d.URI), Range: toRange(d.Mapper, symbol.Range)},
 		})
 		list = appendSymbols(list, d, symbol.Children, &symbol.Name)

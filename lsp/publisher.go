@@ -33,8 +33,9 @@ type publisher struct {
 	// rest is what has changed besides diagnostics, which a keystroke leaves to the background.
 	rest store.Changes
 
-	restMu     sync.Mutex
-	setupFiles []string
+	// restMu and setupFilesMu do the same for the other notifications.
+	restMu, setupFilesMu sync.Mutex
+	setupFiles           []string
 }
 
 func newPublisher(s *server) *publisher {
@@ -96,6 +97,7 @@ func (p *publisher) publishDocument(id store.ID, lastURI string) {
 		params.URI = uri.URI(d.URI)
 		if isOpen {
 			params.Version = protocol.NewOptional(d.Version)
+			p.server.idle.note(d)
 		}
 		if isOpen || d.UsesBrokenSetup || d.Results.HasFindings() {
 			params.Diagnostics = p.server.diagnostics(d)
@@ -104,6 +106,9 @@ func (p *publisher) publishDocument(id store.ID, lastURI string) {
 		if d.Undecided != nil && len(d.Checker.Problems(1)) > 0 {
 			return
 		}
+	}
+	if !isOpen {
+		p.server.idle.forget(id)
 	}
 	isShown := isOpen || len(params.Diagnostics) > 0
 	if isShown || p.shown[id] {
@@ -166,6 +171,8 @@ func (p *publisher) publishSetupFiles() {
 	if !p.server.can.setupFileList {
 		return
 	}
+	p.setupFilesMu.Lock()
+	defer p.setupFilesMu.Unlock()
 	if now := p.server.setupFiles(); !slices.Equal(now.URIs, p.setupFiles) {
 		p.setupFiles = now.URIs
 		p.server.notify(methodSetupFiles, now)

@@ -45,13 +45,16 @@ type server struct {
 	// wholeFileTurn is held while an answer about a whole file is worked out.
 	wholeFileTurn turn
 	edits         editQueue
+	index         workspaceIndex
+	idle          *idleWork
 }
 
 // settings are the editor's, never a project's.
 type settings struct {
 	RunOnSave bool `json:"runOnSave"`
 	// RunLenses is false for a client that has run buttons of its own.
-	RunLenses bool `json:"runLenses"`
+	RunLenses  bool `json:"runLenses"`
+	ShellCheck bool `json:"shellcheck"`
 }
 
 func newServer(ctx context.Context, stop context.CancelFunc, conn jsonrpc2.Conn, version string) *server {
@@ -63,9 +66,10 @@ func newServer(ctx context.Context, stop context.CancelFunc, conn jsonrpc2.Conn,
 		version:       version,
 		savedByKey:    map[store.ID]bool{},
 		wholeFileTurn: newTurn(),
+		idle:          newIdleWork(),
 		edits:         editQueue{turn: newTurn(), unconfirmed: map[store.ID]<-chan struct{}{}},
 	}
-	s.settings.Store(&settings{RunLenses: true})
+	s.settings.Store(&settings{RunLenses: true, ShellCheck: true})
 	s.standard = protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler)
 	return s
 }
@@ -87,6 +91,7 @@ func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams
 	}
 	s.store.ChangeFolders(folderPaths(folders), nil)
 	s.tasks.start(s.publisher.run)
+	s.tasks.start(s.workWhenIdle)
 	return &protocol.InitializeResult{
 		Capabilities: serverCapabilities(s.can),
 		ServerInfo:   protocol.ServerInfo{Name: "shout", Version: protocol.NewOptional(s.version)},
@@ -122,6 +127,7 @@ func (s *server) DidChangeConfiguration(_ context.Context, params *protocol.DidC
 	var sections struct{ Shout json.RawMessage }
 	_ = json.Unmarshal(params.Settings, &sections) // absent or unreadable: the settings stand
 	s.changeSettings(sections.Shout)
+	s.idle.redo()
 	return nil
 }
 

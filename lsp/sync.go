@@ -27,6 +27,7 @@ func (s *server) didOpen(_ context.Context, params *struct{ TextDocument wireDoc
 		return nil, err
 	}
 	s.store.Open(store.Opened{ID: id, URI: item.URI, Language: item.LanguageID, Version: item.Version, Text: item.Text})
+	s.index.noteChange(id)
 	s.publisher.publishDiagnostics()
 	return nil, nil
 }
@@ -75,6 +76,7 @@ func (s *server) didChange(data []byte) error {
 		return invalid("a change has no text or a malformed range")
 	}
 	err = s.store.Change(id, params.TextDocument.Version, edits)
+	s.index.noteChange(id)
 	s.publisher.publishDiagnostics()
 	return err
 }
@@ -83,6 +85,7 @@ func (s *server) DidClose(_ context.Context, params *protocol.DidCloseTextDocume
 	id := idOf(params.TextDocument.URI)
 	delete(s.savedByKey, id)
 	s.store.Close(id)
+	s.index.noteChange("")
 	s.publisher.publishDiagnostics()
 	return nil
 }

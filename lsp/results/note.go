@@ -3,11 +3,13 @@ package results
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"shout/expect"
 	"shout/expect/update"
 	"shout/parser"
+	"shout/project/places"
 	"shout/project/plan"
 	"shout/runner/event"
 	"shout/runner/report"
@@ -29,9 +31,35 @@ type Note struct {
 	Offset int
 	// Related is the line of a setup file that the note is about.
 	Related *parser.Location
+	// Places are the lines of files that a failure's output names, as in a traceback.
+	Places []Place
 
 	ranAt      int
 	comparison *expect.Comparison
+}
+
+// Place is a line of a file, and the line of output that names it.
+type Place struct {
+	Path string
+	Line int
+	Text string
+}
+
+// maxPlaceText is how much of a line of output a Place shows.
+const maxPlaceText = 200
+
+func findPlaces(output string, roots []string) []Place {
+	var all []Place
+	for _, found := range places.Find(output, roots, nil) {
+		lineStart := strings.LastIndexByte(output[:found.Start], '\n') + 1
+		place := Place{Path: found.Path, Line: found.Range.Start.Line}
+		if !slices.ContainsFunc(all, func(known Place) bool { return known.Path == place.Path && known.Line == place.Line }) {
+			line, _, _ := strings.Cut(output[lineStart:], "\n")
+			place.Text = report.FirstLine(strings.TrimSpace(line), maxPlaceText)
+			all = append(all, place)
+		}
+	}
+	return all
 }
 
 // Message returns the note's whole text.
@@ -62,9 +90,9 @@ func noteOn(step *plan.Step, row, code, headline string, detail []report.Line) *
 	return n
 }
 
-// Explain returns the note for a result, or nil if it passed. It aligns the
-// output, which may take a while, so it is best called with no lock held.
-func Explain(r *event.Result) *Note {
+// Explain returns the note for a result, or nil if it passed. A relative path in the output is looked for
+// in the roots. It aligns the output, which may take a while, so it is best called with no lock held.
+func Explain(r *event.Result, roots []string) *Note {
 	switch r.Verdict {
 	case event.Skipped:
 		return noteOn(r.Step, r.Row, CodeSkipped, "skipped: "+report.Headline(r), nil)
@@ -75,6 +103,10 @@ func Explain(r *event.Result) *Note {
 		return nil
 	}
 	n := noteOn(r.Step, r.Row, CodeFailed, report.Headline(r), report.Detail(r))
+	n.Places = findPlaces(r.Output, roots)
+	if r.Comparison != nil {
+		n.Places = append(n.Places, findPlaces(r.Comparison.Stderr, roots)...)
+	}
 	if r.Case != "" {
 		n.Headline += fmt.Sprintf(" (in %d of %d cases, first in %q)", r.Failures, r.Runs, report.Visible(r.Case))
 	}

@@ -41,6 +41,8 @@ type File struct {
 	id store.ID
 	// mapper is good for ClientLine alone, since its file goes to the store.
 	mapper position.Mapper
+	// roots are where a relative path in the output may lead.
+	roots []string
 	// isOpaque is set for a script or a settings file, which has one verdict and no commands.
 	isOpaque bool
 	// settings is set for the settings file of a failed "before", which is no target.
@@ -112,6 +114,7 @@ func (r *Run) startFile(start *event.FileStart) {
 		body = text.Body
 	}
 	checker := check.New(context, body)
+	f.roots = checker.Roots()
 	f.Selected = store.LinesOf(checker.File, target.Lines)
 	f.URI, f.mapper = r.frozen.Describe(path, checker.File)
 	r.manager.store.StartResults(store.FileRun{ID: f.id, RunID: r.id, Checker: checker, IsOpaque: f.isOpaque, Selected: f.Selected})
@@ -183,7 +186,7 @@ func (f *File) explain(result *event.Result) *results.Note {
 			return nil
 		}
 	}
-	return results.Explain(result)
+	return results.Explain(result, f.roots)
 }
 
 func (r *Run) addMismatch(f *File, e *event.Mismatch) {

@@ -143,6 +143,7 @@ func (s *Store) Close(id ID) {
 	}
 	s.decide(d)
 	d.now.IsOpen = false
+	d.now.findings = nil
 	d.now.OutOfStep = false
 	d.now.Mapper.HasBOM = false
 	delete(s.open, id)

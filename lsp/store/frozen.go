@@ -87,6 +87,25 @@ func (f *Frozen) Projects(ctx context.Context) ([]*discover.Project, error) {
 	return discover.Projects(ctx, f.Roots(), f.Folders, f.Files)
 }
 
+// Transcripts searches for the tests that have commands, and returns their paths with those of the open ones.
+func (f *Frozen) Transcripts(ctx context.Context) []string {
+	var paths []string
+	projects, _ := f.Projects(ctx) // a folder that cannot be searched has none
+	for _, project := range projects {
+		for _, target := range project.Tests {
+			if target.Format.Expectations {
+				paths = append(paths, target.Path)
+			}
+		}
+	}
+	for _, b := range f.buffers {
+		if b.isTest {
+			paths = append(paths, b.Path)
+		}
+	}
+	return paths
+}
+
 // Roots returns where tests are looked for: in the workspace's folders. Without any,
 // an open file brings in its project, or else only itself, since it may lie in the home directory.
 func (f *Frozen) Roots() []string {

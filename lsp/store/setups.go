@@ -106,26 +106,26 @@ func usersOf(setup string, onDisk, open []discover.User) []discover.User {
 	return all
 }
 
-// SetupFiles returns the paths of the setup files that are known to be in use, under each name that an editor may have for them.
+// SetupFiles returns the paths of the setup files that are known to be in use, and of the scripts
+// that open documents source, under each name that an editor may have for them.
 func (s *Store) SetupFiles() []string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	paths := map[string]bool{}
-	for setup, users := range s.users {
-		if slices.ContainsFunc(users, func(user discover.User) bool { return s.byPath[user.Real] == nil }) {
-			paths[setup] = true
-		}
+	paths, open := s.setupFilesOnDisk()
+	add := func(path string) {
+		paths[path] = true
+		paths[source.Real(path)] = true
 	}
-	for _, d := range s.open {
-		if d.now.IsForeign {
-			continue
+	for _, d := range open {
+		for _, setup := range d.Checker.Header.Setups {
+			add(setup.Path)
 		}
-		for _, setup := range d.now.Checker.Header.Setups {
-			paths[setup.Path] = true
-			paths[source.Real(setup.Path)] = true
+		for _, part := range d.Checker.Parts() {
+			if part.IsSourced {
+				add(part.Path)
+			}
 		}
+		d.Release()
 	}
-	for _, folder := range s.folders {
+	for _, folder := range s.Folders() {
 		realPath := source.Real(folder)
 		for _, path := range slices.Collect(maps.Keys(paths)) {
 			if config.Within(realPath, path) {
@@ -134,4 +134,22 @@ func (s *Store) SetupFiles() []string {
 		}
 	}
 	return slices.Sorted(maps.Keys(paths))
+}
+
+// setupFilesOnDisk returns those of the transcripts that are not open, and snapshots of the ones that are.
+func (s *Store) setupFilesOnDisk() (paths map[string]bool, open []*Snapshot) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	paths = map[string]bool{}
+	for setup, users := range s.users {
+		if slices.ContainsFunc(users, func(user discover.User) bool { return user.IsProject || s.byPath[user.Real] == nil }) {
+			paths[setup] = true
+		}
+	}
+	for _, d := range s.open {
+		if !d.now.IsForeign {
+			open = append(open, s.snapshot(d))
+		}
+	}
+	return paths, open
 }

@@ -42,7 +42,8 @@ type Snapshot struct {
 	// Results is nil if there are none.
 	Results *results.Set
 
-	readers *atomic.Int32
+	findings []finding
+	readers  *atomic.Int32
 }
 
 // Release ends the use of a snapshot.
