@@ -1,6 +1,9 @@
 package shellscan
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // SplitJobs cuts code that ends in "&" in two: the statements at its end that all go to the
 // background, and whatever comes before them. So "cd x || exit; a & b &" gives "cd x || exit;"
@@ -33,7 +36,7 @@ func SplitJobs(flavor Flavor, code string) (foreground, jobs string) {
 		first = next
 	}
 
-	before := append(lines[:start.line:start.line], lines[start.line][:start.pos])
+	before := append(slices.Clone(lines[:start.line]), lines[start.line][:start.pos])
 	after := append([]string{strings.Repeat("\n", start.line) + lines[start.line][start.pos:]}, lines[start.line+1:]...)
 	next := 0
 	var kept []string

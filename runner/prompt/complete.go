@@ -84,11 +84,21 @@ func namesIn(dir, prefix string) (names []string) {
 	return names
 }
 
-func listChoices(choices []string) string {
+// listChoices returns lines of at most a width, unless one name is wider.
+func listChoices(choices []string, width int) string {
 	const most = 40
-	list := picture(strings.Join(choices[:min(len(choices), most)], "  "))
 	if len(choices) > most {
-		list += fmt.Sprintf("  and %d more", len(choices)-most)
+		choices = append(choices[:most:most], fmt.Sprintf("and %d more", len(choices)-most))
 	}
-	return list + "\n"
+	list, line := "", picture(choices[0])
+	for _, choice := range choices[1:] {
+		longer := line + "  " + picture(choice)
+		if utf8.RuneCountInString(longer) < width {
+			line = longer
+		} else {
+			list += line + "\n"
+			line = picture(choice)
+		}
+	}
+	return list + line + "\n"
 }

@@ -45,7 +45,8 @@ func (e *editor) readLine(ctx context.Context, label string) (string, error) {
 		}
 		added, choices := e.complete(text[:pos])
 		if added == "" && len(choices) > 1 {
-			_, _ = io.WriteString(line, listChoices(choices)) // the next read meets the same failure
+			columns, _ := e.console.Resize()
+			_, _ = io.WriteString(line, listChoices(choices, columns)) // the next read meets the same failure
 		}
 		return text[:pos] + added + text[pos:], pos + len(added), true
 	}

@@ -330,7 +330,8 @@ func (s *lockstep) await(ctx context.Context, clock timer, read []string, pumper
 // wait sleeps until the driver writes, the shell exits, or within has passed, unless that is 0.
 // It also wakes for what pumper watches, if that is not nil. It keeps the jobs' pipe from filling.
 func (s *lockstep) wait(ctx context.Context, clock timer, within time.Duration, pumper Pumper) (hasReport bool, err error) {
-	fds := append(s.watched[:0], readable(s.channel.reports))
+	fds := s.watched[:0]
+	fds = append(fds, readable(s.channel.reports))
 	if s.jobPipe != nil {
 		fds = append(fds, readable(s.jobPipe.reader))
 	}

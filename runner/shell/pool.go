@@ -87,8 +87,11 @@ func (p *Pool) takeFIFOs(count int) ([]*fifo, error) {
 // giveFIFO reads the rest of a pipe into tail, and takes the pipe back unless some process still holds it.
 func (p *Pool) giveFIFO(f *fifo, tail *Tail) {
 	f.closeWriter()
-	// A read that finds bytes does not also find the end.
-	if !tail.readFrom(f.reader) && !tail.readFrom(f.reader) {
+	ended := tail.readFrom(f.reader)
+	if !ended {
+		ended = tail.readFrom(f.reader) // a read that finds bytes does not also find the end
+	}
+	if !ended {
 		f.remove()
 		return
 	}
