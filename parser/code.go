@@ -45,10 +45,10 @@ func (b *Block) Shell() (Code, bool) {
 		}
 	case Setting:
 		d, _ := b.Directive()
-		if d.DirectiveSpec != nil && d.form == shellLine {
+		if d.Spec != nil && d.Spec.form == shellLine {
 			return NewCode(d.ValueLines, ""), true
 		}
-		if d.DirectiveSpec != nil && d.form == definition {
+		if d.Spec != nil && d.Spec.form == definition {
 			code := NewCode(d.ValueLines, "\n")
 			code.IsBody = true
 			return code, true

@@ -11,7 +11,9 @@ import (
 
 // Directive is a parsed "@name …" block. Ranges have lines counted from the block's first.
 type Directive struct {
-	*DirectiveSpec
+	// Spec is nil, and Name empty, for an unknown directive.
+	Spec *DirectiveSpec
+	Name string
 	// SharesLine is set if the directive's first or last line may hold something else, such as the end of a comment.
 	SharesLine bool
 	// NameRange covers the "@" and the name.
@@ -43,8 +45,8 @@ func (b *Block) Directive() (d Directive, ok bool) {
 	return d, len(problems) == 0
 }
 
-// directiveOn returns the directive that line starts with, or nil.
-func directiveOn(line string) *DirectiveSpec {
+// DirectiveOn returns the directive that line would be above the first command, or nil.
+func DirectiveOn(line string) *DirectiveSpec {
 	if line == "" || line[0] != '@' {
 		return nil
 	}
@@ -57,12 +59,9 @@ func directiveOn(line string) *DirectiveSpec {
 	return nil
 }
 
-// DirectiveOn returns the directive that line would be above the first command, or nil.
-func DirectiveOn(line string) *DirectiveSpec { return directiveOn(line) }
-
 // isLateDirective reports whether line is an error below the first command.
 func isLateDirective(line string) bool {
-	d := directiveOn(line)
+	d := DirectiveOn(line)
 	return d != nil && !d.IsOutputBelow
 }
 
@@ -87,21 +86,22 @@ func (d *DirectiveSpec) continued(line string) bool {
 func parseDirective(source string) (Directive, []Problem) {
 	line, _ := cutLine(source)
 	line = strings.TrimRight(line, blanks)
-	d := Directive{DirectiveSpec: directiveOn(line)}
-	if d.DirectiveSpec == nil {
+	d := Directive{Spec: DirectiveOn(line)}
+	if d.Spec == nil {
 		return d, []Problem{unknownDirective(line)}
 	}
+	d.Name = d.Spec.Name
 	d.NameRange = Span(0, 0, 1+len(d.Name))
 	err := d.readValue(source, d.readKey(line))
 	if err == nil {
-		err = d.check(d)
+		err = d.Spec.check(d)
 	}
 	if err == nil {
 		return d, nil
 	}
 	return d, []Problem{{
 		Range: Span(0, 0, len(line)), Code: "bad-directive",
-		Message: fmt.Sprintf("@%s: %v; write %s", d.Name, err, d.Usage),
+		Message: fmt.Sprintf("@%s: %v; write %s", d.Name, err, d.Spec.Usage),
 		Fix:     d.repair(line),
 	}}
 }
@@ -110,7 +110,7 @@ func parseDirective(source string) (Directive, []Problem) {
 func (d *Directive) readKey(line string) int {
 	col := skipBlanks(line, 1+len(d.Name))
 	end := col
-	switch d.form {
+	switch d.Spec.form {
 	case assignment:
 		if key, _, ok := strings.Cut(line[col:], "="); ok {
 			d.Key = key
@@ -138,13 +138,13 @@ func (d *Directive) readValue(source string, col int) error {
 			continue
 		}
 		line = strings.TrimRight(line, blanks)
-		open = d.continued(line)
+		open = d.Spec.continued(line)
 		if open {
 			line = line[:len(line)-1]
 		}
 		if n > 0 {
 			col = 0
-			if d.form == definition {
+			if d.Spec.form == definition {
 				col = skipBlanks(line, 0)
 			}
 		}
@@ -152,7 +152,7 @@ func (d *Directive) readValue(source string, col int) error {
 		d.ValueLines = append(d.ValueLines, Fragment{Pos{n, col}, line[col:]})
 		parts = append(parts, line[col:])
 	}
-	if d.form == definition {
+	if d.Spec.form == definition {
 		d.Value = strings.Trim(strings.Join(parts, "\n"), "\n")
 	} else {
 		d.Value = strings.Join(parts, "")
@@ -165,7 +165,7 @@ func (d *Directive) readValue(source string, col int) error {
 
 // repair mends the two slips that have one reading: "@env A = 1" and "@timeout 30".
 func (d *Directive) repair(line string) *Fix {
-	if key := strings.TrimSpace(strings.TrimPrefix(d.Key, "export ")); d.form == assignment && shellscan.IsName(key) {
+	if key := strings.TrimSpace(strings.TrimPrefix(d.Key, "export ")); d.Spec.form == assignment && shellscan.IsName(key) {
 		value := d.Value
 		if strings.HasSuffix(d.Key, " ") {
 			value = strings.TrimLeft(value, blanks)

@@ -35,9 +35,6 @@ type DirectiveSpec struct {
 	check func(Directive) error
 }
 
-// HoldsShell reports whether the directive's value is shell code.
-func (d *DirectiveSpec) HoldsShell() bool { return d.form == shellLine || d.form == definition }
-
 // Directives lists every directive.
 var Directives = []DirectiveSpec{
 	{

@@ -23,7 +23,8 @@ var binDir string
 // Main runs a package's tests, and then removes the binary. Call it from TestMain.
 func Main(m *testing.M) {
 	var err error
-	if binDir, err = os.MkdirTemp("", "shout-test-"); err != nil {
+	binDir, err = os.MkdirTemp("", "shout-test-")
+	if err != nil {
 		panic(err)
 	}
 	// Some tests run the binary as another user.

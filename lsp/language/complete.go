@@ -52,15 +52,15 @@ func (x *Index) Complete(checker *check.Checker, at parser.Pos) ([]Item, parser.
 func (c *cursor) complete(index *Index) (items []Item, replaced string) {
 	name, afterDollar := c.nameAfterDollar()
 	switch {
-	case c.Format.Directives && c.startsDirective():
+	case c.checker.Format.Directives && c.startsDirective():
 		return c.directives(), c.typed
-	case c.Format.Directives && c.startsMark():
+	case c.checker.Format.Directives && c.startsMark():
 		return c.marks()
 	case afterDollar && c.inCode:
 		return c.variableItems(nil), name
-	case afterDollar && c.is(parser.Output) && c.Format.Directives && len(c.typed) > 1:
-		return c.variableItems(slices.Concat(c.Header.Notations.Placeholders, c.Header.Notations.Declared)), name
-	case c.is(parser.Output) && c.Header.Notations.Terminal:
+	case afterDollar && c.is(parser.Output) && c.checker.Format.Directives && len(c.typed) > 1:
+		return c.variableItems(slices.Concat(c.checker.Header.Notations.Placeholders, c.checker.Header.Notations.Declared)), name
+	case c.is(parser.Output) && c.checker.Header.Notations.Terminal:
 		return c.inputs()
 	case c.inDirective("mock") && len(c.typed) > len("@mock") && c.directive.KeyRange.Shift(c.top).Touches(c.pos):
 		prefix := c.typed[c.directive.KeyRange.Start.Col-c.line.Col:]
@@ -86,7 +86,7 @@ func (c *cursor) nameAfterDollar() (string, bool) {
 // startsDirective reports whether what is typed starts a directive where one may stand.
 func (c *cursor) startsDirective() bool {
 	if c.typed == "" {
-		return c.line.Text == "" && (c.is(parser.Text) || c.block == nil) && c.File.CommandAt(c.index) < 0
+		return c.line.Text == "" && (c.is(parser.Text) || c.block == nil) && c.checker.File.CommandAt(c.index) < 0
 	}
 	return c.typed[0] == '@' && !strings.ContainsAny(c.typed, " \t") && (c.is(parser.Setting) || c.is(parser.Output))
 }
@@ -101,7 +101,7 @@ func (c *cursor) directives() []Item {
 		if c.atLineEnd() {
 			item.Snippet = d.Snippet
 		}
-		if d.Name != "setup" || !c.File.IsSetup {
+		if d.Name != "setup" || !c.checker.File.IsSetup {
 			items = append(items, item)
 		}
 	}
@@ -136,7 +136,7 @@ func (c *cursor) directiveValue(value string) (items []Item, replaced string) {
 	switch name := c.directive.Name; {
 	case name == "setup", name == "copy":
 		dir, file := filepath.Split(value)
-		return c.paths(config.Resolve(filepath.Dir(c.Path), dir), file), file
+		return c.paths(config.Resolve(filepath.Dir(c.checker.Path), dir), file), file
 	case name == "tty":
 		return plainItems([]string{"80x24", "color"}, DirectiveItem, ""), word
 	case name == "shell" && word == value:
@@ -188,7 +188,7 @@ func (c *cursor) variableItems(only []string) []Item {
 	if only != nil {
 		return items
 	}
-	for _, inherited := range environ.Inherit(c.Settings.CleanEnv, nil) {
+	for _, inherited := range environ.Inherit(c.checker.Settings.CleanEnv, nil) {
 		if name, _, _ := strings.Cut(inherited, "="); !seen[name] && shellscan.IsName(name) {
 			items = append(items, Item{Label: name, Kind: VariableItem, Detail: "inherited"})
 		}

@@ -37,13 +37,13 @@ func (c *cursor) completeCode(index *Index) (items []Item, replaced string) {
 	case call[0] == "shout_calls":
 		return c.definitions("mock", "mock"), prefix
 	}
-	return append(index.arguments(c.Path, call, prefix), c.pathsInCode(word)...), prefix
+	return append(index.arguments(c.checker.Path, call, prefix), c.pathsInCode(word)...), prefix
 }
 
 func (c *cursor) definitions(directive, detail string) []Item {
 	var items []Item
-	for d := range c.Header.All(directive) {
-		if last, _ := c.Header.Last(directive, d.Key); last.Origin == d.Origin {
+	for d := range c.checker.Header.All(directive) {
+		if last, _ := c.checker.Header.Last(directive, d.Key); last.Origin == d.Origin {
 			items = append(items, Item{Label: d.Key, Kind: MacroItem, Detail: detail, Doc: c.describeDefinition(d)})
 		}
 	}
@@ -57,14 +57,14 @@ func (c *cursor) commands(prefix string, isFirstWord bool) []Item {
 		items = c.definitions("def", "macro")
 	}
 	seen := map[string]bool{}
-	for _, f := range slices.Backward(c.Functions()) {
+	for _, f := range slices.Backward(c.checker.Functions()) {
 		if !seen[f.Name] {
 			seen[f.Name] = true
 			items = append(items, Item{Label: f.Name, Kind: MacroItem, Detail: "function", Doc: c.describeFunction(f)})
 		}
 	}
 	items = append(items, c.definitions("mock", "mock")...)
-	if c.Format.Directives {
+	if c.checker.Format.Directives {
 		for _, h := range helpers.All {
 			items = append(items, Item{Label: h.Name, Kind: MacroItem, Detail: "helper", Doc: describeHelper(h)})
 		}
@@ -79,7 +79,7 @@ func (c *cursor) programs(prefix string, items []Item) []Item {
 	for _, item := range items {
 		seen[item.Label] = true
 	}
-	for dir, name := range dialect.Programs(c.SearchPath(), prefix[:min(len(prefix), 1)]) {
+	for dir, name := range dialect.Programs(c.checker.SearchPath(), prefix[:min(len(prefix), 1)]) {
 		if !seen[name] {
 			seen[name] = true
 			items = append(items, Item{Label: name, Kind: ProgramItem, Detail: dir})
@@ -93,7 +93,7 @@ func (c *cursor) pathsInCode(word string) []Item {
 	dir, prefix := filepath.Split(word)
 	known := true
 	expanded := os.Expand(dir, func(name string) string {
-		value, ok := c.KnownValue(name)
+		value, ok := c.checker.KnownValue(name)
 		known = known && ok
 		return value
 	})
@@ -104,7 +104,7 @@ func (c *cursor) pathsInCode(word string) []Item {
 		return c.paths(expanded, prefix)
 	}
 	var items []Item
-	for _, fixture := range c.Header.Fixtures() {
+	for _, fixture := range c.checker.Header.Fixtures() {
 		if info, err := os.Stat(fixture); err == nil && info.IsDir() {
 			items = append(items, c.paths(filepath.Join(fixture, expanded), prefix)...)
 		} else if err == nil && filepath.Clean(expanded) == "." {
@@ -120,7 +120,7 @@ func (c *cursor) paths(dir, prefix string) []Item {
 	var items []Item
 	for _, entry := range entries {
 		switch name := entry.Name(); {
-		case name[0] == '.' && !strings.HasPrefix(prefix, "."), filepath.Join(dir, name) == c.Path:
+		case name[0] == '.' && !strings.HasPrefix(prefix, "."), filepath.Join(dir, name) == c.checker.Path:
 		case entry.IsDir():
 			items = append(items, Item{Label: name + "/", Kind: FolderItem})
 		default:

@@ -15,8 +15,8 @@ import (
 
 // cursor is a position and what the file has there.
 type cursor struct {
-	*check.Checker
-	pos parser.Pos
+	checker *check.Checker
+	pos     parser.Pos
 	// index is that of the block, which is nil past the last line. top is the block's first line.
 	index int
 	block *parser.Block
@@ -35,7 +35,7 @@ type cursor struct {
 // locate returns nil for a position that is not the transcript's, such as one in a margin or in a document's prose.
 func locate(c *check.Checker, at parser.Pos) *cursor {
 	at.Col = min(at.Col, len(c.File.Line(at.Line)))
-	cur := &cursor{Checker: c, pos: at, index: c.File.IndexAt(at.Line), line: c.File.ContentAt(at.Line)}
+	cur := &cursor{checker: c, pos: at, index: c.File.IndexAt(at.Line), line: c.File.ContentAt(at.Line)}
 	if at.Col < cur.line.Col || at.Col > cur.line.Col+len(cur.line.Text) || cur.index >= 0 && c.File.Block(cur.index).Foreign {
 		return nil
 	}
@@ -50,7 +50,7 @@ func locate(c *check.Checker, at parser.Pos) *cursor {
 	}
 	cur.block = b
 	if b.Kind == parser.Setting {
-		if d, _ := b.Directive(); d.DirectiveSpec != nil {
+		if d, _ := b.Directive(); d.Spec != nil {
 			cur.directive = &d
 		}
 	}
@@ -103,10 +103,10 @@ func (c *cursor) word() (string, parser.Range) {
 
 // piece returns the piece of an expected line at the cursor. Of two that meet there, plain text gives way.
 func (c *cursor) piece() (found parser.Piece, ok bool) {
-	if !c.is(parser.Output) || !c.Format.Directives {
+	if !c.is(parser.Output) || !c.checker.Format.Directives {
 		return found, false
 	}
-	for piece := range c.Format.Pieces(c.line.Text, c.Header.Notations) {
+	for piece := range c.checker.Format.Pieces(c.line.Text, c.checker.Header.Notations) {
 		isPlain := !ok || found.Kind == parser.Literal || found.Kind == parser.Escaped || found.Kind == parser.Regexp || found.Kind == parser.Input
 		if piece.Start <= len(c.typed) && len(c.typed) <= piece.End && isPlain {
 			found, ok = piece, true
@@ -149,7 +149,7 @@ func (c *cursor) function(name string) (found check.Function, ok bool) {
 	if name == "" {
 		return found, false
 	}
-	for _, f := range c.Functions() {
+	for _, f := range c.checker.Functions() {
 		if f.Name == name {
 			found, ok = f, true
 		}
@@ -159,9 +159,9 @@ func (c *cursor) function(name string) (found check.Function, ok bool) {
 
 // where says where a line is, as seen from this file.
 func (c *cursor) where(path string, line int) string {
-	if path == c.Path {
+	if path == c.checker.Path {
 		return "on line " + strconv.Itoa(line+1)
 	}
-	relative, _ := filepath.Rel(filepath.Dir(c.Path), path) // cannot fail: both are absolute
+	relative, _ := filepath.Rel(filepath.Dir(c.checker.Path), path) // cannot fail: both are absolute
 	return "in " + relative + ":" + strconv.Itoa(line+1)
 }

@@ -35,7 +35,7 @@ func Definition(checker *check.Checker, at parser.Pos) *parser.Location {
 	if f, ok := c.function(word); ok {
 		return &f.Location
 	}
-	if d, ok := c.Header.Last("mock", word); ok {
+	if d, ok := c.checker.Header.Last("mock", word); ok {
 		return keyLocation(d)
 	}
 	if path := c.namedFile(); path != "" {
@@ -51,7 +51,7 @@ func (c *cursor) macro() (d plan.Definition, r parser.Range, ok bool) {
 	}
 	m, mentions := macroMention(c.block)
 	r = m.Range.Shift(c.top)
-	d, defined := c.Header.Macro(m.Name)
+	d, defined := c.checker.Header.Macro(m.Name)
 	return d, r, mentions && defined && r.Touches(c.pos)
 }
 
@@ -61,14 +61,14 @@ func (c *cursor) placeInOutput() *parser.Location {
 	}
 	expand := func(path string) string {
 		return os.Expand(path, func(name string) string {
-			if value, known := c.KnownValue(name); known {
+			if value, known := c.checker.KnownValue(name); known {
 				return value
 			}
 			// The test's own directory is gone, but what a fixture put there can be found by a relative path.
 			return "."
 		})
 	}
-	for _, place := range places.Find(c.line.Text, c.Roots(), expand) {
+	for _, place := range places.Find(c.line.Text, c.checker.Roots(), expand) {
 		if place.Start <= len(c.typed) && len(c.typed) <= place.End {
 			return &place.Location
 		}
@@ -82,7 +82,7 @@ func (c *cursor) namedFile() string {
 	if c.inCode {
 		path = c.fileInCode()
 	} else if c.inDirective("setup") || c.inDirective("copy") {
-		path = places.Resolve(plan.Definition{Directive: *c.directive, Origin: plan.Origin{Path: c.Path}}.Target(), nil)
+		path = places.Resolve(plan.Definition{Directive: *c.directive, Origin: plan.Origin{Path: c.checker.Path}}.Target(), nil)
 	}
 	if path == "" || !isText(path) {
 		return ""
@@ -91,15 +91,15 @@ func (c *cursor) namedFile() string {
 }
 
 func (c *cursor) fileInCode() string {
-	for _, call := range shellcode.Calls(c.code.Text, c.File.Flavor, c.KnownValue) {
+	for _, call := range shellcode.Calls(c.code.Text, c.checker.File.Flavor, c.checker.KnownValue) {
 		for i, word := range call {
 			if !word.Touches(c.offset) || word.Value == "" {
 				continue
 			}
 			if i > 0 || strings.Contains(word.Value, "/") {
-				return places.Resolve(word.Value, c.Header.Fixtures())
+				return places.Resolve(word.Value, c.checker.Header.Fixtures())
 			}
-			if path := dialect.LookPath(word.Value, c.SearchPath()); path != "" && c.IsInProject(path) {
+			if path := dialect.LookPath(word.Value, c.checker.SearchPath()); path != "" && c.checker.IsInProject(path) {
 				return path
 			}
 		}

@@ -31,7 +31,7 @@ func Hover(checker *check.Checker, last *results.Set, at parser.Pos) (Text, pars
 	}
 	switch {
 	case c.directive != nil && c.pos.Line == c.top:
-		return Text{}.code("shout", c.directive.Usage).doc(c.directive.Doc), c.wholeLine()
+		return Text{}.code("shout", c.directive.Spec.Usage).doc(c.directive.Spec.Doc), c.wholeLine()
 	case c.is(parser.Marker):
 		m := c.block.Mark()
 		return Text{}.code("shout", m.Usage).doc(m.Doc), c.wholeLine()
@@ -44,7 +44,7 @@ func (c *cursor) describeName(name string) Text {
 	if v, ok := c.lookUp(name); ok {
 		return c.describeVariable(v)
 	}
-	if _, inherited := os.LookupEnv(name); inherited && !c.Settings.CleanEnv {
+	if _, inherited := os.LookupEnv(name); inherited && !c.checker.Settings.CleanEnv {
 		// The value may be a secret, and it is the editor's, which a terminal's may not be.
 		return Text{}.say(name + " comes from the environment that shout is started in.")
 	}
@@ -56,7 +56,7 @@ func (c *cursor) describeProgram(word string) Text {
 	if f, ok := c.function(word); ok {
 		return c.describeFunction(f)
 	}
-	if d, ok := c.Header.Last("mock", word); ok {
+	if d, ok := c.checker.Header.Last("mock", word); ok {
 		return c.describeDefinition(d)
 	}
 	for _, h := range helpers.All {

@@ -13,14 +13,14 @@ import (
 )
 
 func (c *cursor) describeOutput(last *results.Set) (Text, parser.Range) {
-	if status, ok := c.File.StatusAt(c.pos.Line); ok {
+	if status, ok := c.checker.File.StatusAt(c.pos.Line); ok {
 		return Text{}.doc(explainStatus(status)), c.wholeLine()
 	}
 	piece, ok := c.piece()
 	if !ok {
 		return nil, c.wholeLine()
 	}
-	r, split := c.line.Span(piece.Start, piece.End), c.Header.Notations.Split(c.line.Text)
+	r, split := c.line.Span(piece.Start, piece.End), c.checker.Header.Notations.Split(c.line.Text)
 	switch piece.Kind {
 	case parser.Wildcard:
 		if parser.IsAnyLines(split.Output) {
@@ -60,8 +60,8 @@ func (c *cursor) addMatched(text Text, last *results.Set, col int, wholeLines bo
 	if last == nil {
 		return text
 	}
-	command := c.File.CommandAt(c.index)
-	e := last.Of(c.File.Block(command))
+	command := c.checker.File.CommandAt(c.index)
+	e := last.Of(c.checker.File.Block(command))
 	if e == nil || len(e.Runs) == 0 {
 		return text
 	}
@@ -69,7 +69,7 @@ func (c *cursor) addMatched(text Text, last *results.Set, col int, wholeLines bo
 	if last.Stale(e) {
 		intro = "In the last run, now stale, it matched"
 	}
-	now := c.File.Case(command)
+	now := c.checker.File.Case(command)
 	lines, ok := e.Runs[0].Matched(now.ExpectedIndex(c.pos.Line), col)
 	matched := strings.Join(lines, "\n")
 	switch {

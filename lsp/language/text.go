@@ -53,7 +53,8 @@ func (t Text) code(language, text string) Text {
 func (t Text) Render(markdown bool) string {
 	parts := make([]string, len(t))
 	for i, p := range t {
-		if parts[i] = p.plain; markdown {
+		parts[i] = p.plain
+		if markdown {
 			parts[i] = p.markdown
 		}
 	}

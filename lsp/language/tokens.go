@@ -52,8 +52,8 @@ type Token struct {
 
 // tokenizer gives the tokens of one block at a time.
 type tokenizer struct {
-	*check.Checker
-	yield func(Token)
+	checker *check.Checker
+	yield   func(Token)
 	// from and to are the lines that are wanted.
 	from, to int
 
@@ -65,7 +65,7 @@ type tokenizer struct {
 
 // Tokens calls yield, in order, with the tokens of the lines [from, to).
 func Tokens(c *check.Checker, from, to int, yield func(Token)) {
-	t := tokenizer{Checker: c, yield: yield, from: from, to: to}
+	t := tokenizer{checker: c, yield: yield, from: from, to: to}
 	for _, b := range c.File.Blocks(max(c.File.IndexAt(from), 0)) {
 		t.top = c.File.LineOf(b)
 		if t.top >= to {
@@ -130,8 +130,8 @@ func (t *tokenizer) findCode(b *parser.Block) {
 	if !ok {
 		return
 	}
-	roles := shellcode.Roles(code.Text, t.File.Flavor)
-	_, startsWithMacro := t.Header.Macro(code.Text)
+	roles := shellcode.Roles(code.Text, t.checker.File.Flavor)
+	_, startsWithMacro := t.checker.Header.Macro(code.Text)
 	for offset, line := range code.Lines {
 		for from, to := 0, 0; from < len(line.Text); from = to {
 			role := roles[offset+from]
@@ -152,7 +152,7 @@ func (t *tokenizer) findCode(b *parser.Block) {
 
 func (t *tokenizer) addDirective(b *parser.Block) {
 	d, _ := b.Directive()
-	if d.DirectiveSpec == nil {
+	if d.Spec == nil {
 		return
 	}
 	t.add(d.NameRange, keywordToken)
@@ -171,12 +171,12 @@ func (t *tokenizer) addDirective(b *parser.Block) {
 
 func (t *tokenizer) addOutput(line parser.Fragment) {
 	if strings.HasPrefix(line.Text, "[") {
-		if _, ok := t.File.StatusAt(t.top + line.Line); ok {
+		if _, ok := t.checker.File.StatusAt(t.top + line.Line); ok {
 			t.add(line.Span(0, strings.IndexByte(line.Text, ']')+1), statusToken)
 			return
 		}
 	}
-	for piece := range t.Format.Pieces(line.Text, t.Header.Notations) {
+	for piece := range t.checker.Format.Pieces(line.Text, t.checker.Header.Notations) {
 		t.add(line.Span(piece.Start, piece.End), pieceTokens[piece.Kind])
 	}
 }

@@ -55,10 +55,10 @@ func (c *cursor) yieldAssignments(name string, yield func(variable) bool) bool {
 		}
 		return true
 	}
-	if !inFile(c.Path, c.File, c.index) {
+	if !inFile(c.checker.Path, c.checker.File, c.index) {
 		return false
 	}
-	for _, setup := range slices.Backward(c.Header.Setups) {
+	for _, setup := range slices.Backward(c.checker.Header.Setups) {
 		if setup.File != nil && !inFile(setup.Path, setup.File, setup.File.Len()-1) {
 			return false
 		}
@@ -69,7 +69,7 @@ func (c *cursor) yieldAssignments(name string, yield func(variable) bool) bool {
 // assignments returns a command's lasting assignments. In the cursor's own, they are those that have ended before it.
 func (c *cursor) assignments(path string, top int, b *parser.Block) []variable {
 	code, _ := b.Shell()
-	names, _ := shellcode.Names(code.Text, c.File.Flavor) // code that does not parse has none
+	names, _ := shellcode.Names(code.Text, c.checker.File.Flavor) // code that does not parse has none
 	var found []variable
 	for _, name := range names {
 		if name.Kind == shellcode.Assigns && (b != c.block || name.Whole.End < c.offset) {
@@ -86,7 +86,7 @@ func keyLocation(d plan.Definition) *parser.Location {
 
 // declaration returns the @pattern or @var in force for a name.
 func (c *cursor) declaration(name string) (plan.Definition, bool) {
-	for _, d := range c.Header.Declarations() {
+	for _, d := range c.checker.Header.Declarations() {
 		if d.Key == name {
 			return d, true
 		}
@@ -96,7 +96,7 @@ func (c *cursor) declaration(name string) (plan.Definition, bool) {
 
 func (c *cursor) fromDeclarations() []variable {
 	var found []variable
-	for _, d := range c.Header.Declarations() {
+	for _, d := range c.checker.Header.Declarations() {
 		v := variable{name: d.Key, shown: d.Value, at: keyLocation(d)}
 		switch {
 		case d.Name == "pattern" && c.inCode:
@@ -126,7 +126,7 @@ func describeBuiltin(name string) string {
 
 func (c *cursor) fromDirectives() []variable {
 	var found []variable
-	for _, row := range c.Header.Rows() {
+	for _, row := range c.checker.Header.Rows() {
 		for i, name := range row.Names() {
 			if known := slices.IndexFunc(found, func(v variable) bool { return v.name == name }); known >= 0 {
 				found[known].shown += "\n" + row.Variables[i]
@@ -135,7 +135,7 @@ func (c *cursor) fromDirectives() []variable {
 			}
 		}
 	}
-	for _, d := range slices.Backward(slices.Collect(c.Header.All("env"))) {
+	for _, d := range slices.Backward(slices.Collect(c.checker.Header.All("env"))) {
 		found = append(found, variable{name: d.Key, shown: d.Key + "=" + d.Value, at: keyLocation(d)})
 	}
 	return found
@@ -143,12 +143,12 @@ func (c *cursor) fromDirectives() []variable {
 
 func (c *cursor) fromShout() []variable {
 	var found []variable
-	for _, v := range c.Format.Variables {
+	for _, v := range c.checker.Format.Variables {
 		if v.Doc == "" {
 			continue
 		}
-		known := variable{name: v.Name, doc: v.Describe(c.Settings)}
-		if value, ok := c.KnownValue(v.Name); ok {
+		known := variable{name: v.Name, doc: v.Describe(c.checker.Settings)}
+		if value, ok := c.checker.KnownValue(v.Name); ok {
 			known.shown = v.Name + "=" + value
 		}
 		found = append(found, known)

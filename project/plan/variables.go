@@ -115,7 +115,7 @@ func (p *Plan) VarNames() []string {
 // Notation returns how to compare the output of a row that starts with env.
 func (p *Plan) Notation(row Row, at Location, env environ.Env) expect.Notation {
 	options := expect.Options{
-		Values: map[string]string{}, RowNames: row.Names(), Patterns: p.Patterns, Vars: p.Vars,
+		Values: map[string]string{}, RowNames: row.Names(), Patterns: p.Patterns, Vars: p.Vars, TempDir: at.Temp,
 		Stderr: p.Session.SplitsStderr, Terminal: p.Session.Kind == OnTerminal,
 	}
 	for _, name := range p.Format.Placeholders([]Row{row}) {
