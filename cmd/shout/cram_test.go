@@ -145,5 +145,6 @@ func TestSameVerdictAsCram(t *testing.T) {
 func TestAPatternThatGoCannotExpress(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, map[string]string{"a.t": "  $ echo aa\n  (a)\\1 (re)\n"})
-	wantIn(t, p.shout(1, "test", "a.t"), "a.t:2:1: error: Go's regular expressions cannot express this pattern")
+	wantIn(t, p.shout(1, "test", "a.t"), "line 2 is a pattern that Go's regular expressions cannot express")
+	wantIn(t, p.shout(0, "check", "a.t"), "a.t:2:1: warning: Go's regular expressions cannot express this pattern")
 }

@@ -62,7 +62,7 @@ func newRoot() *cobra.Command {
 	}
 	root.SetVersionTemplate("shout {{.Version}}\n")
 	root.SetFlagErrorFunc(explainFlag)
-	root.AddCommand(newTest(), newReview(), newCheck(), newLSP(),
+	root.AddCommand(newTest(), newReview(), newShell(), newCheck(), newLSP(),
 		printer("example", "Print a short transcript that passes", example),
 		printer("version", "Print the version", "shout "+version+"\n"))
 

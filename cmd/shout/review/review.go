@@ -198,7 +198,7 @@ func (s *session) choices(canAccept, canWildcard bool) []screen.Choice {
 // A key that accepts counts even when it is not offered, so that it gets an answer.
 func (s *session) choose(ctx context.Context, choices []screen.Choice) byte {
 	s.print("\n")
-	remove := screen.ShowMenu(s.options.Output, choices)
+	remove := s.options.Terminal.ShowMenu(s.options.Output, choices)
 	defer remove()
 	for {
 		key, err := s.options.Terminal.Key(ctx)

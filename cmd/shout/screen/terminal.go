@@ -49,6 +49,8 @@ type Terminal struct {
 	mu sync.Mutex
 	// taken is false after Close, and while another program has the terminal.
 	taken bool
+	// menu is the line of choices that is showing, if any.
+	menu string
 }
 
 // Open takes the terminal until Close.
@@ -59,18 +61,23 @@ func Open() (*Terminal, error) {
 	}
 	t := &Terminal{usual: *usual, resumed: make(chan os.Signal, 1)}
 	t.take(true)
-	// After Ctrl-Z and "fg", the user's shell has put its own modes in place.
 	signal.Notify(t.resumed, unix.SIGCONT)
 	go func() {
 		for range t.resumed {
-			t.mu.Lock()
-			if t.taken {
-				t.setModes()
-			}
-			t.mu.Unlock()
+			t.resume()
 		}
 	}()
 	return t, nil
+}
+
+// resume follows Ctrl-Z and "fg", when the user's shell has set its own modes and printed over the menu.
+func (t *Terminal) resume() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.taken && !inBackground() {
+		t.setModes()
+		_, _ = os.Stdout.WriteString(t.menu) // the next write will fail too, and be reported
+	}
 }
 
 // Close restores the terminal. Keys that were not read are dropped, so that the user's shell does not get them.

@@ -67,6 +67,7 @@ func (s *session) showState(reported map[string]bool) {
 			failing = append(failing, file.Path)
 		}
 	}
+	slices.Sort(failing)
 	if len(failing) > 0 {
 		s.print(s.options.Output.Paint("still failing: "+s.names(failing), color.FgRed) + "\n")
 	}

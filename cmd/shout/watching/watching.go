@@ -109,7 +109,7 @@ func (s *session) withKeys(ctx context.Context, stopping string, work func(conte
 func (s *session) awaitChange(ctx context.Context) {
 	removeMenu := func() {}
 	if s.options.Terminal != nil {
-		removeMenu = screen.ShowMenu(s.options.Output, menu)
+		removeMenu = s.options.Terminal.ShowMenu(s.options.Output, menu)
 	}
 	var rerun watch.Rerun
 	var err error
@@ -192,11 +192,8 @@ func (s *session) run(ctx context.Context, targets []discover.Target, introduce 
 			}
 		case *event.Summary:
 			s.unfinished = e.Interrupted
-			// A save that follows the verdict is the user's. But a report that is not on a
-			// terminal may be going to a file of the project, so it counts as part of the run.
-			if s.options.Terminal != nil {
-				end()
-			}
+			// This comes before the verdict is printed, so that a save which follows it counts as the user's.
+			end()
 		}
 	}
 	var err error
