@@ -169,6 +169,13 @@ func (d *differ) context(from, to int, changeBefore, changeAfter bool) {
 
 func (d *differ) same(from, to int) {
 	for _, want := range d.alignment.Want[from:to] {
+		// Without its mark, an optional line would seem to have been printed.
+		if want.Optional {
+			d.lines = append(d.lines, Line{Style: Same, Text: parser.MarkPrefix + " optional"})
+		}
+		if want.Repeated {
+			d.lines = append(d.lines, Line{Style: Same, Text: parser.MarkPrefix + " repeated"})
+		}
 		d.lines = append(d.lines, Line{Style: Same, Text: d.prefix() + Visible(excerpt(want.Text, 0))})
 	}
 }
