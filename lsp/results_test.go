@@ -141,6 +141,19 @@ func TestASharedCommandKeepsItsFailureInAnotherCase(t *testing.T) {
 	}
 }
 
+func TestOnlyTheCaseThatRunsIsRunning(t *testing.T) {
+	e := start(t, map[string]string{"shout.toml": noTimeout}, modern)
+	e.open("a.shout", "@isolate\n## A\n$ true\n## B\n"+waitForGo)
+	e.execute("shout.run", object{"uri": e.uri("a.shout"), "line": 1}, nil)
+	e.Start("workspace/executeCommand", object{"command": "shout.run", "arguments": []object{{"uri": e.uri("a.shout"), "line": 3}}})
+	e.awaitFile("began")
+	s := session{editor: e}
+	s.printStates()
+	if got := s.out.String(); got != "  a.shout running [{passed} {running}]\n" {
+		t.Error(got)
+	}
+}
+
 func TestALoneCarriageReturn(t *testing.T) {
 	const text = "$ printf 'a\\rb\\n'\na\rb\n## S\n$ echo new\nold\n"
 	e := start(t, nil, modern)

@@ -99,11 +99,14 @@ func (s *Set) Finish() {
 	}
 }
 
-// Keep takes over the results that an earlier set has for the commands of which runsAgain is false.
+// Keep takes over the results that an earlier set has for the cases that do not run again.
 // Both sets must be attached to the same file.
-func (s *Set) Keep(earlier *Set, runsAgain func(line int) bool) {
+func (s *Set) Keep(earlier *Set) {
+	if earlier == nil || s.Run.IsSelected == nil {
+		return
+	}
 	for i, b := range s.blocks {
-		if b == nil || runsAgain(s.items[i].line) {
+		if b == nil || s.isSelected(i) {
 			continue
 		}
 		if e := earlier.Of(b); e != nil {
@@ -115,6 +118,11 @@ func (s *Set) Keep(earlier *Set, runsAgain func(line int) bool) {
 			s.put(&kept)
 		}
 	}
+}
+
+// isSelected reports whether the run was asked for an item, which is -1 for a block that it does not know.
+func (s *Set) isSelected(i int) bool {
+	return s.Run.IsSelected == nil || i >= 0 && s.Run.IsSelected(s.items[i].line)
 }
 
 // Hide hides results whose expectations an edit is about to change, until it has.

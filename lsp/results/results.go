@@ -34,8 +34,10 @@ type Run struct {
 	Rows int
 	// Isolated is set if each innermost section runs by itself.
 	Isolated bool
-	// Cases are the heading paths of the sections that were asked for, if not all were.
-	Cases []string
+	// IsSelected says whether the command on a line was asked for, and Cases
+	// are the heading paths of those. Both are nil unless only some cases run.
+	IsSelected func(line int) bool
+	Cases      []string
 }
 
 // Set is the results of one file.

@@ -43,12 +43,15 @@ func (s *Set) TallyWithin(from, to int) Tally {
 		return Tally{State: None}
 	}
 	t := Tally{AnyStale: s.AllStale()}
+	running := false
 	if to == math.MaxInt {
 		t.Counts = s.whole
+		running = s.Running
 	}
 	// A row whose setup failed has failed for every section.
 	failed := !s.AllStale() && s.hasFailedAsWhole()
 	for b := range commandsWithin(s.file, from, to) {
+		running = running || s.Running && s.isSelected(s.itemOf(b))
 		e := s.Of(b)
 		if e == nil {
 			t.Missing++
@@ -61,7 +64,7 @@ func (s *Set) TallyWithin(from, to int) Tally {
 	}
 	allSkipped := s.whole[event.Skipped] >= s.Run.Rows && t.Counts[event.Passed] == 0
 	switch {
-	case s.Running:
+	case running:
 		t.State = Running
 	case failed:
 		t.State = Failed

@@ -63,13 +63,17 @@ func (l Lines) sections(file *parser.File) []string {
 func (s *Store) StartResults(run FileRun) {
 	ran := run.Checker
 	text := ran.File.String()
-	set := results.New(ran.File, results.Run{
+	description := results.Run{
 		ID:       run.RunID,
 		Basis:    results.Basis{Header: headerBasis(ran), Fixtures: stampOf(ran.Header.Fixtures())},
 		Rows:     max(len(ran.Header.Rows()), 1),
 		Isolated: ran.Header.Has("isolate"),
-		Cases:    run.Selected.sections(ran.File),
-	})
+	}
+	if description.Isolated && run.Selected != nil {
+		description.IsSelected = run.Selected.Has
+		description.Cases = run.Selected.sections(ran.File)
+	}
+	set := results.New(ran.File, description)
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -92,9 +96,7 @@ func (s *Store) StartResults(run FileRun) {
 	} else {
 		set.SetBasis(results.Basis{Header: headerBasis(d.now.Checker), Fixtures: set.Run.Basis.Fixtures})
 	}
-	if earlier := d.now.Results; earlier != nil && set.Run.Isolated && run.Selected != nil {
-		set.Keep(earlier, run.Selected.Has)
-	}
+	set.Keep(d.now.Results)
 	d.now.Results = set
 	d.isOnDisk = d.now.IsFile && exists(d.path())
 	s.markChanged(d, true)
