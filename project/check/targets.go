@@ -22,7 +22,7 @@ type Report struct {
 func Found(found *discover.Found) iter.Seq[Report] {
 	return func(yield func(Report) bool) {
 		files := &source.Files{}
-		// A setup file that is named alone is still one to the transcripts beside it.
+		// A setup file that is named alone is still one to the transcripts that use it.
 		setups := found.Setups(files, true)
 		for _, target := range found.Files {
 			context := Context{Path: target.Path, Files: files, Settings: target.Settings}

@@ -38,6 +38,8 @@ type Found struct {
 	// SettingsErr is the first fault in a shout.toml that the search came to.
 	SettingsErr error
 
+	// dirs are the directories that were named.
+	dirs []string
 	// excluded are the files that would have been found but for an exclude.
 	excluded []Target
 	// projects are the settings that the search came to.

@@ -18,11 +18,11 @@ func (s *search) warnOfIdleGlobs(ctx context.Context) {
 		for _, glob := range settings.Include {
 			// A search of part of a project need not find what its settings include.
 			covers := func(dir string) bool { return glob.FromOption || config.Within(dir, glob.Dir) }
-			if s.matched[glob] || warned[glob] || !slices.ContainsFunc(s.dirs, covers) {
+			if s.matched[glob] || warned[glob] || !slices.ContainsFunc(s.found.dirs, covers) {
 				continue
 			}
 			warned[glob] = true
-			message := fmt.Sprintf("include %q matches no file%s", glob.Pattern, globHint(ctx, glob, s.dirs))
+			message := fmt.Sprintf("include %q matches no file%s", glob.Pattern, globHint(ctx, glob, s.found.dirs))
 			if !glob.FromOption && settings != s.start {
 				message = source.Name(s.start.Dir, settings.File) + ": " + message
 			}
@@ -50,7 +50,7 @@ func globHint(ctx context.Context, glob config.Glob, dirs []string) string {
 
 // warnOfIdleDirectories warns of each named directory that gave nothing, although an include would find tests there.
 func (s *search) warnOfIdleDirectories() {
-	for _, dir := range s.dirs {
+	for _, dir := range s.found.dirs {
 		if slices.ContainsFunc(s.found.Files, func(t Target) bool { return config.Within(dir, t.Path) }) {
 			continue
 		}

@@ -22,8 +22,6 @@ type search struct {
 	found *Found
 	// index has each path's place in found.Files.
 	index map[string]int
-	// dirs are the directories that were named.
-	dirs []string
 	// matched has the includes that a file has matched.
 	matched map[config.Glob]bool
 	// passedOver are the files that only an include would have found.
@@ -72,7 +70,7 @@ func (sc scope) excludes(path string) bool {
 
 // addDirectory searches a directory that was named.
 func (s *search) addDirectory(ctx context.Context, dir string) {
-	s.dirs = append(s.dirs, dir)
+	s.found.dirs = append(s.found.dirs, dir)
 	var sc scope
 	for _, settings := range s.tree.Enclosing(dir) {
 		sc = sc.with(settings)

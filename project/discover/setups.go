@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -87,11 +88,11 @@ func ReadUses(path string, files *source.Files) Uses {
 
 // Setups returns, by real path, the files that are named as setup files, and what the first user
 // of each says. It heeds the files found or excluded, and every shout.toml that the search came to.
-// With neighbours, it also heeds the other transcripts in those files' directories.
-func (f *Found) Setups(files *source.Files, neighbours bool) map[string]Uses {
+// With widely, it also heeds the other transcripts of those files' projects and directories.
+func (f *Found) Setups(files *source.Files, widely bool) map[string]Uses {
 	users := slices.Concat(f.Files, f.excluded)
-	if neighbours {
-		users = withNeighbours(users)
+	if widely {
+		users = withNeighbours(f.withRestOfProjects(users))
 	}
 	named := namedByTranscripts(users, files)
 	for _, settings := range f.projects {
@@ -149,9 +150,9 @@ func namedByTranscripts(targets []Target, files *source.Files) map[string]Uses {
 	return named
 }
 
-// Tests parts the files found into tests and setup files. neighbours is as for Setups.
-func (f *Found) Tests(files *source.Files, neighbours bool) (tests, setupFiles []Target) {
-	named := f.Setups(files, neighbours)
+// Tests parts the files found into tests and setup files. widely is as for Setups.
+func (f *Found) Tests(files *source.Files, widely bool) (tests, setupFiles []Target) {
+	named := f.Setups(files, widely)
 	if len(named) == 0 {
 		return f.Files, nil
 	}
@@ -163,6 +164,41 @@ func (f *Found) Tests(files *source.Files, neighbours bool) (tests, setupFiles [
 		}
 	}
 	return tests, setupFiles
+}
+
+// maxWithoutProject is how many files are looked at for the users of a setup file when no
+// shout.toml says where the project ends. The working directory may then be the user's home.
+const maxWithoutProject = 20_000
+
+// withRestOfProjects returns the targets, and the transcripts of their projects that the search did not come to.
+func (f *Found) withRestOfProjects(targets []Target) []Target {
+	all := slices.Clone(targets)
+	seen := map[string]bool{}
+	for _, t := range targets {
+		seen[t.Path] = true
+	}
+	searched := slices.Clone(f.dirs)
+	for _, t := range f.Files {
+		root := t.Settings.Root()
+		if !t.Format.MayBeSetup || !config.Within(root, t.Path) || slices.ContainsFunc(searched, func(dir string) bool { return config.Within(dir, root) }) {
+			continue
+		}
+		searched = append(searched, root)
+		ctx, stop := context.WithCancel(context.Background())
+		count := 0
+		walk(ctx, root, func(path string) {
+			count++
+			if count > maxWithoutProject && t.Settings.File == "" {
+				stop()
+			}
+			if !seen[path] && plan.FormatOf(path).Directives {
+				seen[path] = true
+				all = append(all, Target{Path: path})
+			}
+		})
+		stop()
+	}
+	return all
 }
 
 // withNeighbours returns the targets and the other transcripts in their directories.

@@ -17,12 +17,13 @@ type github struct {
 	pretty      *pretty
 	order       inOrder
 	annotations strings.Builder
+	annotated   map[*event.File]bool
 	// workspace is the checkout, from which GitHub takes the path of an annotation.
 	workspace string
 }
 
 func newGitHub(out Output) Reporter {
-	g := &github{out: out, pretty: newPretty(withoutCommands(out)), workspace: out.Dir}
+	g := &github{out: out, pretty: newPretty(withoutCommands(out)), annotated: map[*event.File]bool{}, workspace: out.Dir}
 	if workspace := os.Getenv("GITHUB_WORKSPACE"); workspace != "" {
 		g.workspace = config.Resolve(out.Dir, workspace)
 	}
@@ -33,7 +34,10 @@ func (g *github) Event(e event.Event) {
 	g.pretty.Event(e)
 	switch e := e.(type) {
 	case *event.Result:
-		if e.Verdict == event.Failed {
+		// Commands that did not run need an annotation only if no failure above them explains it.
+		unexplained := e.Verdict == event.NotRun && !g.annotated[e.File] && e.Reason != event.Interrupted
+		if e.Verdict == event.Failed || unexplained {
+			g.annotated[e.File] = true
 			g.failure(e)
 		}
 	case *event.FileEnd:
