@@ -1,4 +1,4 @@
-// The server's messages beyond standard LSP. docs/editor.md describes them.
+// The server's messages beyond standard LSP. docs/protocol.md describes them.
 import { NotificationType, RequestType } from "vscode-languageclient/node";
 
 /** A file, or with a zero-based line one of its commands or sections. */

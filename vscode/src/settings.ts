@@ -8,8 +8,13 @@ import {
 } from "vscode-languageclient/node";
 
 /** The server's settings. The Testing API puts run buttons in the gutter, so it needs no lenses for them. */
-export function settings(): { runOnSave: boolean; runLenses: boolean } {
-  return { runOnSave: vscode.workspace.getConfiguration("shout").get("runOnSave") === true, runLenses: false };
+export function settings(): { runOnSave: boolean; runLenses: boolean; shellcheck: boolean } {
+  const chosen = vscode.workspace.getConfiguration("shout");
+  return {
+    runOnSave: chosen.get("runOnSave") === true,
+    runLenses: false,
+    shellcheck: chosen.get("shellcheck") !== false,
+  };
 }
 
 /** Tells the server which of its own messages this client takes, and when a setting changes. */
@@ -24,7 +29,7 @@ export class SettingsFeature implements StaticFeature {
 
   initialize(): void {
     this.subscription = vscode.workspace.onDidChangeConfiguration((change) => {
-      if (!change.affectsConfiguration("shout.runOnSave")) return;
+      if (!change.affectsConfiguration("shout")) return;
       void this.client.sendNotification(DidChangeConfigurationNotification.type, { settings: { shout: settings() } });
     });
   }

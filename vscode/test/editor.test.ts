@@ -30,6 +30,7 @@ const usualSettings = {
   "files.associations": { "*.t": "cram" },
   "git.enabled": false,
   "security.workspace.trust.enabled": false,
+  "shout.shellcheck": false,
   "testing.saveBeforeTest": false,
   "testing.automaticallyOpenTestResults": "neverOpen",
 };
