@@ -24,6 +24,7 @@ command('ShoutRunLast', 'run_last', { desc = 'Run the last run again' })
 command('ShoutRunFailed', 'run_failed', { desc = 'Run what failed last time' })
 command('ShoutWatch', 'watch', { desc = 'Turn running on every change on or off' })
 command('ShoutReview', 'review', { desc = 'Go through the failures of all files' })
+command('ShoutShell', 'shell', { bang = true, desc = 'Open a shell at this command; with !, save first' })
 command('ShoutRestart', 'restart', { desc = 'Restart the language server' })
 
 -- Neovim's own detection serves those who ask vim.filetype.match, such as file pickers.

@@ -64,6 +64,17 @@ function M.wildcard()
   mend('shout.wildcard')
 end
 
+---@param save boolean
+function M.shell(save)
+  local server, argument = target(true)
+  if server then
+    run.catch_up(server)
+    servers.request(server, 'shout/shell', argument, function(launch)
+      require('shout.shell').open(launch, save)
+    end)
+  end
+end
+
 function M.diff()
   local server, argument = target(true)
   if not server then

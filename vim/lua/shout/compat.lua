@@ -28,4 +28,15 @@ function M.start(config)
   })
 end
 
+--- Turns the current buffer into a terminal that runs a command.
+---@param command string[]
+---@param options table as for jobstart()
+function M.start_terminal(command, options)
+  if M.has_0_11 then
+    vim.fn.jobstart(command, vim.tbl_extend('force', options, { term = true }))
+  else
+    vim.fn.termopen(command, options) ---@diagnostic disable-line: deprecated
+  end
+end
+
 return M

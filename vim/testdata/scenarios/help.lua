@@ -3,7 +3,7 @@ return function(T)
   vim.cmd('help shout')
   T.equal('shout.txt', vim.fn.expand('%:t'))
   local tags = vim.fn.getcompletion('Shout', 'command')
-  T.equal(12, #tags)
+  T.equal(13, #tags)
   tags = vim.tbl_map(function(name)
     return ':' .. name
   end, tags)
