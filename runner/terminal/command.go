@@ -271,7 +271,7 @@ func (c *command) explain(timeout error) error {
 	seen := c.pace.seen
 	why := c.whyWaiting()
 	switch {
-	case len(c.unsent) > 0 || len(c.keys) > 0:
+	case len(c.unsent) > 0 || len(c.keys) > 0 || len(c.frames) > 0 && c.device.hasUnreadInput():
 		return fmt.Errorf("%w; the program did not read all of input %d", timeout, len(c.frames))
 	case why != nil && seen.reading:
 		return fmt.Errorf("%w; %w", timeout, why)

@@ -112,6 +112,11 @@ func (d *device) write(input []byte) ([]byte, error) {
 	return input[n:], nil
 }
 
+func (d *device) hasUnreadInput() bool {
+	count, _ := unix.IoctlGetInt(d.slave, countInput)
+	return count > 0
+}
+
 func (d *device) close() {
 	// Closing fails only for a descriptor that could not be made.
 	_ = unix.Close(d.master)

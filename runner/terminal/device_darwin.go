@@ -3,8 +3,9 @@ package terminal
 import "golang.org/x/sys/unix"
 
 const (
-	getModes = unix.TIOCGETA
-	setModes = unix.TIOCSETA
+	getModes   = unix.TIOCGETA
+	setModes   = unix.TIOCSETA
+	countInput = 0x4004667f // FIONREAD in sys/filio.h
 	// longestLine is how many bytes the kernel's line editor takes, besides the newline. A write stops two short of its 1024.
 	longestLine = 1021
 )

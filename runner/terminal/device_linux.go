@@ -7,8 +7,9 @@ import (
 )
 
 const (
-	getModes = unix.TCGETS
-	setModes = unix.TCSETS
+	getModes   = unix.TCGETS
+	setModes   = unix.TCSETS
+	countInput = unix.TIOCINQ
 	// longestLine is how many bytes the kernel's line editor holds, besides the newline. It drops the rest.
 	longestLine = 4095
 )

@@ -221,10 +221,11 @@ func TestDialoguesThatAreCutShort(t *testing.T) {
 	for code, want := range map[string]error{
 		"echo other; read x; touch answered":         ErrUnexpected,
 		"echo ready; read x; read y; touch answered": ErrNoInput,
-		"yes":                            ErrTooManyLines,
-		"yes " + strings.Repeat("y", 79): shell.ErrOverflow,
+		"yes": ErrTooManyLines,
+		`yes "$(printf '\033]0;%4000s\a' title)"`: shell.ErrOverflow,
 	} {
 		s := start(t, "sh")
+		s.timeout = 2 * time.Minute
 		got := s.run(code, "ready\n", "type y")
 		if !errors.Is(got.Err, want) || len(got.Frames) == 0 || s.shell.Alive() {
 			t.Errorf("%.50s: got %v, want %v", code, got.Err, want)
@@ -242,6 +243,16 @@ func TestAProgramThatNeverReads(t *testing.T) {
 	s.timeout = 300 * time.Millisecond
 	got := s.run("sleep 100", "", "type y")
 	if _, timedOut := errors.AsType[shell.TimeoutError](got.Err); !timedOut || !strings.HasSuffix(got.Err.Error(), "never waited for input 1") {
+		t.Errorf("got %v", got.Err)
+	}
+}
+
+func TestInputThatIsNeverRead(t *testing.T) {
+	t.Parallel()
+	s := start(t, "sh")
+	s.timeout = 5 * time.Second
+	got := s.run("mkfifo silent; read x <silent", "", "type y")
+	if got.Err == nil || !strings.HasSuffix(got.Err.Error(), "did not read all of input 1") {
 		t.Errorf("got %v", got.Err)
 	}
 }

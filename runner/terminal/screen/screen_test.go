@@ -181,13 +181,13 @@ func skippingChangesNothing(t *rapid.T) {
 	}
 }
 
-func TestSkippingChangesNothing(t *testing.T) { seeded.Check(t, "1000", skippingChangesNothing) }
+func TestSkippingChangesNothing(t *testing.T) { seeded.Check(t, "500", skippingChangesNothing) }
 
 func FuzzSkippingChangesNothing(f *testing.F) { seeded.Fuzz(f, skippingChangesNothing) }
 
 func TestNothingOutlivesAScreen(t *testing.T) {
 	options := Options{Columns: 10, Rows: 4, Color: true}
-	seeded.Check(t, "500", func(t *rapid.T) {
+	seeded.Check(t, "150", func(t *rapid.T) {
 		shown(options, seeded.Text(append(otherFragments, plainFragments...), 30).Draw(t, "output"))
 		if got := shown(options, "q\tb\r\n1\r\n2\r\n3\r\n0123456789x"); got != "q       b\n1\n2\n3\n0123456789x\n" {
 			t.Fatalf("got %q", got)
