@@ -66,9 +66,9 @@ func benchDialogues() {
 	)
 	if name := "100 dialogues of three prompts"; wanted(name) {
 		transcript := "@tty\n" + strings.Repeat("$ sh -c '"+program+"'\nA? (type 1)\nB? (type 2)\nC? (type 3)\ngot 123\n", dialogues)
-		script := "log_user 0\nexpect_after timeout { exit 1 }\n" +
+		script := "log_user 0\n" +
 			strings.Repeat("spawn sh -c {"+program+"}\n"+`expect -ex "A? "; send "1\r"; expect -ex "B? "; send "2\r"; expect -ex "C? "; send "3\r"`+
-				"\nexpect \"got 123\"; expect eof; wait\n", dialogues) + "puts finished\n"
+				"\nexpect \"got 123\" {} default { exit 1 }; expect eof; wait\n", dialogues) + "puts finished\n"
 		compare(name, testOf(one(transcript), dialogues), "expect", peerOf("expect", script, "finished"))
 	}
 	if name := "100,000 lines on a terminal"; wanted(name) {

@@ -169,16 +169,31 @@ func TestAnEditReachesNoFurtherThanItMust(t *testing.T) {
 	}
 }
 
-// The editors' grammars are tested against the same two files.
-func TestGrammarSample(t *testing.T) {
-	text, err := os.ReadFile("../testdata/grammar/sample.shout")
-	want, err2 := os.ReadFile("../testdata/grammar/sample.kinds")
-	if err != nil || err2 != nil {
-		t.Fatal(err, err2)
+// The editors' grammars are tested against the same files.
+func TestGrammarSamples(t *testing.T) {
+	for _, name := range []string{"sample", "features", "tty"} {
+		text, err := os.ReadFile("../testdata/grammar/" + name + ".shout")
+		want, err2 := os.ReadFile("../testdata/grammar/" + name + ".kinds")
+		if err != nil || err2 != nil {
+			t.Fatal(err, err2)
+		}
+		if got := kinds(string(text)); got != string(want) {
+			t.Errorf("the kinds of %s are\n%s", name, got)
+		}
 	}
-	f := parser.Parse(string(text), parser.Options{})
+}
+
+// kinds names the kind of each line.
+func kinds(text string) string {
+	f := parser.Parse(text, parser.Options{})
+	var notations parser.Notations
+	for b := range f.Header() {
+		notations.Stderr = notations.Stderr || strings.HasPrefix(b.Source, "@stderr")
+		notations.Terminal = notations.Terminal || strings.HasPrefix(b.Source, "@tty")
+	}
 	names := map[parser.Kind]string{
-		parser.Comment: "comment", parser.Heading: "heading", parser.Setting: "directive", parser.Command: "command", parser.Output: "output",
+		parser.Comment: "comment", parser.Marker: "mark", parser.Heading: "heading", parser.Setting: "directive",
+		parser.Command: "command", parser.Output: "output",
 	}
 	var got strings.Builder
 	for _, b := range f.Blocks(0) {
@@ -193,11 +208,13 @@ func TestGrammarSample(t *testing.T) {
 				kind = "comment"
 			case n > 0 && b.Kind == parser.Command:
 				kind = "continuation"
+			case b.Kind == parser.Output && notations.Split(line).Stderr:
+				kind = "stderr"
+			case b.Kind == parser.Output && notations.Split(line).Input != "":
+				kind = "input"
 			}
 			got.WriteString(kind + "\n")
 		}
 	}
-	if got.String() != string(want) {
-		t.Errorf("the kinds are\n%s", got.String())
-	}
+	return got.String()
 }
