@@ -158,7 +158,9 @@ func (s *server) runActions(d *store.Snapshot, line int) []*protocol.CodeAction 
 		add("Start watching", commandWatch, arguments{Enable: new(true)})
 	}
 	if s.store.HasFailures() {
-		add("Review all failures", commandReview, arguments{})
+		if s.can.asksQuestions {
+			add("Review all failures", commandReview, arguments{})
+		}
 		add("Accept all failures", commandAcceptAll, arguments{})
 	}
 	return actions

@@ -15,7 +15,7 @@ type clientCapabilities struct {
 	encoding                       position.Encoding
 	applyEdit, versionedEdits      bool
 	progress, watchesFiles         bool
-	showsDocuments                 bool
+	showsDocuments, asksQuestions  bool
 	refreshLenses, refreshHints    bool
 	refreshTokens                  bool
 	related, tags                  bool
@@ -56,6 +56,7 @@ func readCapabilities(params *protocol.InitializeParams) clientCapabilities {
 		progress:         orZero(orZero(c.Window).WorkDoneProgress),
 		watchesFiles:     orZero(orZero(workspace.DidChangeWatchedFiles).DynamicRegistration),
 		showsDocuments:   orZero(orZero(c.Window).ShowDocument).Support,
+		asksQuestions:    orZero(c.Window).ShowMessage != nil,
 		refreshLenses:    orZero(orZero(workspace.CodeLens).RefreshSupport),
 		refreshHints:     orZero(orZero(workspace.InlayHint).RefreshSupport),
 		refreshTokens:    orZero(orZero(workspace.SemanticTokens).RefreshSupport),

@@ -42,7 +42,7 @@ type object = lspclient.Object
 // modern is what a current editor declares.
 const modern = `{
 	"workspace": {"applyEdit": true, "workspaceEdit": {"documentChanges": true, "resourceOperations": ["create"]}, "codeLens": {"refreshSupport": true}},
-	"window": {"workDoneProgress": true},
+	"window": {"workDoneProgress": true, "showMessage": {}},
 	"textDocument": {
 		"hover": {"contentFormat": ["markdown"]}, "completion": {"completionItem": {"snippetSupport": true}}, "rename": {"prepareSupport": true},
 		"documentSymbol": {"hierarchicalDocumentSymbolSupport": true}, "publishDiagnostics": {"relatedInformation": true},
