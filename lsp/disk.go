@@ -25,7 +25,7 @@ func (s *server) followDisk() {
 		return
 	}
 	options := raw(map[string]any{"watchers": []map[string]string{
-		{"globPattern": "**/*.shout"}, {"globPattern": "**/*.{sh,bash,zsh,ps1}"}, {"globPattern": "**/shout.toml"},
+		{"globPattern": "**/*.{shout,t,md,markdown}"}, {"globPattern": "**/*.{sh,bash,zsh,ps1}"}, {"globPattern": "**/shout.toml"},
 	}})
 	registration := protocol.Registration{ID: "files", Method: protocol.MethodWorkspaceDidChangeWatchedFiles, RegisterOptions: options}
 	s.tasks.start(func() {
@@ -70,7 +70,7 @@ func (w *diskWatch) warn(err error) {
 
 // retarget watches what the store now has.
 func (w *diskWatch) retarget() {
-	folders, dependencies := w.server.store.Folders(), w.server.store.Dependencies()
+	folders, dependencies := w.server.store.Folders(), w.server.store.Watched()
 	for _, folder := range w.folders {
 		if !slices.Contains(folders, folder) {
 			w.watcher.RemoveTree(folder)

@@ -37,7 +37,7 @@ func (e *editor) move(from, to string) {
 func TestDiagnosticsFollowTheDisk(t *testing.T) {
 	t.Parallel()
 	const text = "@setup lib/setup.env\n$ true\n"
-	e := start(t, map[string]string{"a.shout": text, "closed.shout": text}, modern)
+	e := start(t, map[string]string{"a.shout": text, "closed.shout": text, "excluded.shout": text, "shout.toml": `exclude = ["excluded.shout"]`}, modern)
 	e.open("a.shout", text)
 	e.awaitCodes("a.shout", "missing-setup")
 	for _, step := range []struct {
@@ -52,6 +52,7 @@ func TestDiagnosticsFollowTheDisk(t *testing.T) {
 		step.change()
 		e.awaitCodes("a.shout", step.want)
 		e.awaitCodes("closed.shout", step.want)
+		e.awaitCodes("excluded.shout", "")
 	}
 	testenv.Write(t, e.path("shout.toml"), "bad")
 	e.awaitCodes("a.shout", "bad-settings")
@@ -74,6 +75,15 @@ func TestASetupFileOutsideTheWorkspace(t *testing.T) {
 	e.open("a.shout", "@setup "+outside+"\n$ true\n")
 	e.awaitCodes("a.shout", "missing-setup")
 	testenv.Write(t, outside, "A=1\n")
+	e.awaitCodes("a.shout", "")
+}
+
+func TestAFixtureThatArrives(t *testing.T) {
+	t.Parallel()
+	e := start(t, nil, modern)
+	e.open("a.shout", "@copy data\n$ true\n")
+	e.awaitCodes("a.shout", "missing-fixture")
+	testenv.Write(t, e.path("data/a.txt"), "a")
 	e.awaitCodes("a.shout", "")
 }
 

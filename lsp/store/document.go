@@ -2,10 +2,7 @@ package store
 
 import (
 	"fmt"
-	"hash/fnv"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -31,6 +28,8 @@ type document struct {
 	changed chan struct{}
 	// isOnDisk says whether the file was there when it last ran.
 	isOnDisk bool
+	// fixtures are those that its last run copied.
+	fixtures []string
 	// stamp stands for an opaque file as it ran.
 	stamp string
 	// decidedBy is the chore whose search of the workspace ends now.Undecided.
@@ -198,20 +197,4 @@ func headerBasis(c *check.Checker) string {
 		fmt.Fprint(&all, *settings.Timeout)
 	}
 	return all.String()
-}
-
-// stampOf stands for the names, sizes, modes and times of some files, and of all that is in some folders.
-func stampOf(paths []string) string {
-	hash := fnv.New128a()
-	for _, root := range paths {
-		_ = filepath.WalkDir(source.Real(root), func(path string, _ fs.DirEntry, _ error) error {
-			_, _ = fmt.Fprintf(hash, "%q", path)
-			// A folder's time also changes with an editor's passing swap file.
-			if info, err := os.Stat(path); err == nil && !info.IsDir() {
-				_, _ = fmt.Fprintln(hash, info.Size(), info.Mode(), info.ModTime().UnixNano())
-			}
-			return nil
-		})
-	}
-	return string(hash.Sum(nil))
 }

@@ -63,9 +63,10 @@ func (l Lines) sections(file *parser.File) []string {
 func (s *Store) StartResults(run FileRun) {
 	ran := run.Checker
 	text := ran.File.String()
+	fixtures := ran.Header.Fixtures()
 	description := results.Run{
 		ID:       run.RunID,
-		Basis:    results.Basis{Header: headerBasis(ran), Fixtures: stampOf(ran.Header.Fixtures())},
+		Basis:    results.Basis{Header: headerBasis(ran), Fixtures: stampOf(fixtures)},
 		Rows:     max(len(ran.Header.Rows()), 1),
 		Isolated: ran.Header.Has("isolate"),
 	}
@@ -98,6 +99,8 @@ func (s *Store) StartResults(run FileRun) {
 	}
 	set.Keep(d.now.Results)
 	d.now.Results = set
+	d.fixtures = fixtures
+	s.changes.Dependencies = s.changes.Dependencies || len(fixtures) > 0
 	d.isOnDisk = d.now.IsFile && exists(d.path())
 	s.markChanged(d, true)
 	s.catchUp(d)
