@@ -137,21 +137,21 @@ func (Cram) Read(line string) []Segment {
 	if !isGlob {
 		return []Segment{{Text: line}}
 	}
-	var segments []Segment
+	var segments segmentList
 	for i := 0; i < len(glob); i++ {
 		switch c := glob[i]; {
 		case c == '\\' && i+1 < len(glob) && strings.IndexByte(`*?\`, glob[i+1]) >= 0:
 			i++
-			segments = append(segments, Segment{Text: glob[i : i+1]})
+			segments.add(Segment{Text: glob[i : i+1]})
 		case c == '*':
-			segments = append(segments, Segment{Kind: Wildcard})
+			segments.add(Segment{Kind: Wildcard})
 		case c == '?':
-			segments = append(segments, Segment{Kind: Regexp, Text: "."})
+			segments.add(Segment{Kind: Regexp, Text: "."})
 		default:
-			segments = append(segments, Segment{Text: glob[i : i+1]})
+			segments.add(Segment{Text: glob[i : i+1]})
 		}
 	}
-	return Join(segments)
+	return segments.finish()
 }
 
 // compile tries the line's own text first, as cram does.

@@ -1,6 +1,10 @@
 package expect
 
-import "shout/parser"
+import (
+	"strings"
+
+	"shout/parser"
+)
 
 // Notation is how a kind of file writes expected output. A line, here, has no "2> " and no input.
 type Notation interface {
@@ -96,21 +100,38 @@ type Span struct {
 
 // Join makes one segment of literals that are neighbours, and of wildcards that are.
 func Join(segments []Segment) []Segment {
-	var joined []Segment
-	for len(segments) > 0 {
-		segment := segments[0]
-		text := []byte(segment.Text)
-		segments = segments[1:]
-		for len(segments) > 0 && segments[0].Kind == segment.Kind && (segment.Kind == Literal || segment.Kind == Wildcard) {
-			text = append(text, segments[0].Text...)
-			segments = segments[1:]
-		}
-		segment.Text = string(text)
-		if segment.Kind != Literal || segment.Text != "" {
-			joined = append(joined, segment)
+	var joined segmentList
+	for _, segment := range segments {
+		last := len(joined.segments) - 1
+		if segment.Kind == Wildcard && joined.literal.Len() == 0 && last >= 0 && joined.segments[last].Kind == Wildcard {
+			joined.segments[last].Text += segment.Text
+		} else {
+			joined.add(segment)
 		}
 	}
-	return joined
+	return joined.finish()
+}
+
+// segmentList collects segments, and makes one of literals that are neighbours. A line may have millions of escapes.
+type segmentList struct {
+	segments []Segment
+	literal  strings.Builder
+}
+
+func (l *segmentList) add(segment Segment) {
+	if segment.Kind == Literal {
+		l.literal.WriteString(segment.Text)
+	} else {
+		l.segments = append(l.finish(), segment)
+	}
+}
+
+func (l *segmentList) finish() []Segment {
+	if l.literal.Len() > 0 {
+		l.segments = append(l.segments, Segment{Text: l.literal.String()})
+		l.literal.Reset()
+	}
+	return l.segments
 }
 
 // WithCaptures returns the notation in which each variable that a line of output captures has its text.

@@ -130,25 +130,25 @@ func (t *Transcript) resolve(name string) Segment {
 
 // Read implements Notation.
 func (t *Transcript) Read(line string) []Segment {
-	var segments []Segment
+	var segments segmentList
 	for piece := range t.notations.OutputPieces(line) {
 		switch piece.Kind {
 		case parser.Wildcard:
-			segments = append(segments, Segment{Kind: Wildcard})
+			segments.add(Segment{Kind: Wildcard})
 		case parser.Placeholder:
-			segments = append(segments, t.resolve(piece.Text))
+			segments.add(t.resolve(piece.Text))
 		case parser.Regexp:
-			segments = append(segments, Segment{Kind: Regexp, Text: piece.Text})
+			segments.add(Segment{Kind: Regexp, Text: piece.Text})
 		case parser.Suffix:
 			// A pattern may be empty, or have only placeholders.
 			if strings.HasSuffix(line, parser.RegexpSuffix) {
-				segments = append(segments, Segment{Kind: Regexp})
+				segments.add(Segment{Kind: Regexp})
 			}
 		default:
-			segments = append(segments, Segment{Text: piece.Text})
+			segments.add(Segment{Text: piece.Text})
 		}
 	}
-	return segments
+	return segments.finish()
 }
 
 // PatternFor implements Notation.

@@ -1,7 +1,6 @@
 package expect
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -143,9 +142,10 @@ func escape(character string, always bool) string {
 }
 
 func hexEscape(text string) string {
+	const digits = "0123456789abcdef"
 	var out []byte
 	for _, b := range []byte(text) {
-		out = fmt.Appendf(out, `\x%02x`, b)
+		out = append(out, '\\', 'x', digits[b>>4], digits[b&15])
 	}
 	return string(out)
 }

@@ -146,6 +146,29 @@ func TestKeepsWildcards(t *testing.T) {
 	}
 }
 
+func TestLongLines(t *testing.T) {
+	items := func(id string) string {
+		var text strings.Builder
+		for i := range 2000 {
+			fmt.Fprintf(&text, `{"n":%d,"id":%s},`, i, id)
+		}
+		return text.String()
+	}
+	session{runs: outputs("new " + items("77") + " end 12")}.want(t, "old "+items("...")+" end ...\n", "new "+items("...")+" end ...\n")
+	session{runs: outputs(items("77"), items("88")), repeated: true}.want(t, "", items("...")+"\n")
+	// One wildcard from the first difference to the last would check next to nothing.
+	session{runs: outputs(items("77"), items("8 8")), repeated: true}.want(t, "", "!no one expectation")
+}
+
+func TestPreview(t *testing.T) {
+	command, _ := session{runs: outputs("pid 12\n")}.command(t, "$ x\n#: optional\na\npid 0\n")
+	before, accepted := command.Preview()
+	_, wildcarded := command.AsWildcard().Preview()
+	if got := []string{before, accepted, wildcarded}; !slices.Equal(got, []string{"#: optional\na\npid 0\n", "#: optional\na\npid 12\n", "#: optional\na\npid ...\n"}) {
+		t.Errorf("the previews are %q", got)
+	}
+}
+
 func TestWritesNames(t *testing.T) {
 	options := declared("@pattern DATE", "@pattern TIMESTAMP", "@pattern HASH", "@pattern DURATION", "@pattern UUID", "@var ID k[0-9]+", "@var WHO")
 	for output, want := range map[string]string{

@@ -11,7 +11,8 @@ import (
 // OnlyIncidental reports whether a failure differs only in what looks like times, ids and durations.
 // If built-in patterns match all of those, it names them.
 func OnlyIncidental(run *expect.Comparison) (builtins []string, ok bool) {
-	const mostLines = 200
+	// Every failure is asked this, so a large one is not looked into.
+	bytesLeft := 1 << 16
 	if run.OutputOK || !run.StatusOK || run.CutShort {
 		return nil, false
 	}
@@ -24,8 +25,13 @@ func OnlyIncidental(run *expect.Comparison) (builtins []string, ok bool) {
 			}
 			for w := op.Want; w < op.WantEnd && op.Differs(); w++ {
 				old := a.Want[w].Text
-				differing, ok := vary.OnlyIncidental(notation.Read(old), withoutNewPatterns(notation, old, a.Got.At(op.Got+w-op.Want), run.Case.Code))
-				if !ok || len(texts) > mostLines {
+				actual := a.Got.At(op.Got + w - op.Want)
+				bytesLeft -= len(old) + len(actual)
+				if bytesLeft < 0 {
+					return nil, false
+				}
+				differing, ok := vary.OnlyIncidental(notation.Read(old), withoutNewPatterns(notation, old, actual, run.Case.Code))
+				if !ok {
 					return nil, false
 				}
 				texts = append(texts, differing...)

@@ -52,15 +52,15 @@ var errNotInParts = errors.New("the output differs in more than parts of its lin
 // wildcard returns the old expectation with wildcards where the runs differ from it.
 func wildcard(runs []*expect.Comparison) (*draft, error) {
 	// The editor asks this of every failure, so it must be quick.
-	const mostLines = 2000
+	const mostBytes = 1 << 18
 	for _, run := range runs {
 		differing := 0
 		for _, a := range run.Alignments() {
 			for _, op := range a.Ops {
-				if op.Kind == expect.Replace {
-					differing += op.WantEnd - op.Want
+				for i := 0; op.Want+i < op.WantEnd && op.Kind == expect.Replace; i++ {
+					differing += len(a.Want[op.Want+i].Text) + len(a.Got.At(op.Got+i))
 				}
-				if op.Kind == expect.Insert || op.Kind == expect.Delete || differing > mostLines {
+				if op.Kind == expect.Insert || op.Kind == expect.Delete || differing > mostBytes {
 					return nil, errNotInParts
 				}
 			}

@@ -45,6 +45,9 @@ func (l *learner) mergeLine(p *part, w int, samples []sample, differs bool) {
 	var actual [][]expect.Segment
 	for _, s := range samples {
 		if g := s.partners[w]; g != noLine {
+			if isTooLong(old, s.alignment.Got.At(int(g))) {
+				return
+			}
 			actual = append(actual, recognize(s.notation, old, s.alignment.Got.At(int(g)), l.draft.old.Code))
 			if base == nil {
 				base = s.notation.Read(old)
@@ -59,12 +62,19 @@ func (l *learner) mergeLine(p *part, w int, samples []sample, differs bool) {
 		l.lostWholeLine = true
 	}
 	merged := vary.Merger{PatternFor: l.draft.notation.PatternFor, Now: l.now}.Merge(base, actual)
+	if merged == nil {
+		return
+	}
 	p.lines[w].text = l.draft.notation.Write(merged, l.draft.target(p))
 	l.isLoosened = true
 	if !vary.HasSubstance(merged) {
 		_, isIncidental := vary.OnlyIncidental(base, actual[0])
 		l.lostWholeLine = l.lostWholeLine || !isIncidental || vary.ChecksNothing(merged)
 	}
+}
+
+func isTooLong(expected, actual string) bool {
+	return max(len(expected), len(actual)) > vary.LongestLine
 }
 
 // pairLines takes the pairs of an alignment. But if there are as many lines on both sides and
@@ -100,7 +110,7 @@ func (l *learner) isAlikeAcross(notation expect.Notation, a *expect.Alignment) b
 		if want.Matches(a.Got.At(w)) {
 			continue
 		}
-		if !vary.IsAlike(notation.Read(want.Text), recognize(notation, want.Text, a.Got.At(w), l.draft.old.Code)) {
+		if isTooLong(want.Text, a.Got.At(w)) || !vary.IsAlike(notation.Read(want.Text), recognize(notation, want.Text, a.Got.At(w), l.draft.old.Code)) {
 			return false
 		}
 	}

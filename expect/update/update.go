@@ -85,11 +85,10 @@ func (c *Command) Refusal() error {
 // Preview returns a command's expectation as it is, and as Edits would leave it.
 // For one that Edits would refuse, it shows what its first failure alone would make of it.
 func (c *Command) Preview() (before, after string) {
-	failed := slices.IndexFunc(c.Runs, fails)
-	if failed < 0 {
+	if len(c.Runs) == 0 {
 		return "", ""
 	}
-	run := c.Runs[failed]
+	run := c.Runs[max(0, slices.IndexFunc(c.Runs, fails))]
 	d, _ := c.draft()
 	if d == nil {
 		d = rewrite(run, run.Notation)

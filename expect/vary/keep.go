@@ -19,8 +19,16 @@ func Keep(old []expect.Segment, line string) []expect.Span {
 	if !hasSign || IsRegexp(old) {
 		return nil
 	}
+	old = expect.Join(old)
+	size := 0
+	for _, segment := range old {
+		size += len(segment.Text) + 1
+	}
+	if size*len(line) > pairLimit {
+		return keepByContext(old, line)
+	}
 	k := keeper{line: line}
-	k.cut(expect.Join(old))
+	k.cut(old)
 	k.findAnchors()
 	from := 0
 	for i, a := range k.atoms {
@@ -104,7 +112,7 @@ func (k *keeper) findAnchors() {
 			if at == unpaired && !strings.ContainsFunc(text, unicode.IsDigit) {
 				lostSigns++
 			}
-		case at != unpaired && !k.cutsWord(*a, at), len(positions)*len(k.line) <= pairLimit && hasNearWord(words, text):
+		case at != unpaired && !k.cutsWord(*a, at), hasNearWord(words, text):
 			letters += len(text)
 			shared += len(text)
 		default:

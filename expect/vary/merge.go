@@ -17,13 +17,20 @@ type Merger struct {
 }
 
 // Merge returns an expected line that fits each of some lines of output. It is base, with a
-// pattern or a wildcard for each whole field in which they differ from it.
+// pattern or a wildcard for each whole field in which they differ from it. It is nil if they are too long to tell.
 func (m Merger) Merge(base []expect.Segment, samples [][]expect.Segment) []expect.Segment {
 	t := table{rows: [][]token{tokensOf(base)}}
 	for _, sample := range samples {
 		t.rows = append(t.rows, tokensOf(sample))
 	}
-	t.findSteady(m.Now)
+	partners := make([][]int, len(samples))
+	for i, row := range t.rows[1:] {
+		partners[i] = pairTokens(t.rows[0], row)
+		if partners[i] == nil {
+			return nil
+		}
+	}
+	t.findSteady(partners, m.Now)
 	t.dropPartsOfIDs()
 	t.dropCoincidences()
 	t.dropPadding()
@@ -48,15 +55,10 @@ type table struct {
 	steady [][]int
 }
 
-func (t *table) findSteady(now time.Time) {
-	base := t.rows[0]
-	partners := make([][]int, len(t.rows))
-	for r := 1; r < len(t.rows); r++ {
-		partners[r] = pairTokens(base, t.rows[r])
-	}
-	for i, own := range base {
+func (t *table) findSteady(partners [][]int, now time.Time) {
+	for i, own := range t.rows[0] {
 		indexes := []int{i}
-		for _, row := range partners[1:] {
+		for _, row := range partners {
 			indexes = append(indexes, row[i])
 		}
 		isNow := !now.IsZero() && own.segment.Kind == expect.Literal && namesNow(own.kind, own.segment.Text, now)

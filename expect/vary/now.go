@@ -13,7 +13,7 @@ func NamesNow(line string, now time.Time) bool {
 	// Cutting a line into fields is slow, and any such part has one of these.
 	const epochDigits = 3
 	hints := []string{":", strconv.Itoa(now.Year() / 100), strconv.FormatInt(now.Unix(), 10)[:epochDigits]}
-	if !slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(line, hint) }) {
+	if len(line) > LongestLine || !slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(line, hint) }) {
 		return false
 	}
 	return slices.ContainsFunc(fieldsOf(line), func(f field) bool { return namesNow(f.kind, line[f.start:f.end], now) })

@@ -1,6 +1,6 @@
 package vary
 
-// pairLimit is the largest table that bestPairs fills.
+// pairLimit is the largest table that bestPairs may be asked to fill.
 const pairLimit = 1 << 24
 
 // unpaired stands for an item that has no partner.
@@ -8,7 +8,7 @@ const unpaired = -1
 
 // bestPairs pairs some of rows items with some of columns positions, both in order, for the highest
 // total. score gives the worth of one pair, or 0 if it cannot be, and the positions that it takes.
-// It returns the position of each item. Past pairLimit it pairs none.
+// It returns the position of each item.
 func bestPairs(rows, columns int, score func(row, column int) (worth, width int)) []int {
 	const (
 		skipRow = iota
@@ -18,9 +18,6 @@ func bestPairs(rows, columns int, score func(row, column int) (worth, width int)
 	positions := make([]int, rows)
 	for i := range positions {
 		positions[i] = unpaired
-	}
-	if rows*columns > pairLimit {
-		return positions
 	}
 	steps := make([]uint8, rows*columns)
 	// best[c] is the highest total from this row and column c on; below is the next row.

@@ -62,6 +62,7 @@ func (t token) same(other token) bool {
 }
 
 // pairTokens returns, for each token of an expected line, the index of the same token in a line of output.
+// It is nil if the two are too long and too different to compare.
 func pairTokens(base, sample []token) []int {
 	partners := make([]int, len(base))
 	// Lines of one layout are compared field by field, since a number in another column is a coincidence.
@@ -85,6 +86,9 @@ func pairTokens(base, sample []token) []int {
 	for head+tail < min(len(base), len(sample)) && base[len(base)-1-tail].same(sample[len(sample)-1-tail]) {
 		tail++
 		partners[len(base)-tail] = len(sample) - tail
+	}
+	if (len(base)-head-tail)*(len(sample)-head-tail) > pairLimit {
+		return nil
 	}
 	middle := bestPairs(len(base)-head-tail, len(sample)-head-tail, func(i, j int) (int, int) {
 		switch t := base[head+i]; {
