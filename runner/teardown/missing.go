@@ -45,6 +45,8 @@ type history struct {
 	mayHaveFailed bool
 	// wasMissing is why an earlier teardown gave the variable its harmless value.
 	wasMissing reason
+	// isOnlySourced is set if nothing but a sourced script assigns the variable.
+	isOnlySourced bool
 }
 
 // recordOwn records the variables of @env and @each, which every shell starts with.
@@ -57,7 +59,8 @@ func (g *Guard) recordOwn() {
 
 // record notes an assignment in a command that ran, and that may have succeeded.
 func (g *Guard) record(a assignment, succeeded bool) {
-	h := g.histories[a.name]
+	h, isKnown := g.histories[a.name]
+	h.isOnlySourced = a.isSourced && (h.isOnlySourced || !isKnown)
 	happened := succeeded && a.reach == always
 	switch {
 	case a.reach == never:
@@ -99,7 +102,10 @@ func (g *Guard) findMissing(ctx context.Context, session shell.Session, teardown
 	missing := map[string]reason{}
 	for _, name := range names {
 		value, isSet := values[name]
-		if why := g.judge(name, value, isSet); why != notMissing {
+		why := g.judge(name, value, isSet)
+		// A script may leave many settings unset on purpose, such as PYTHONHOME, and no value is harmless for those.
+		matters := !g.histories[name].isOnlySourced || teardown.isMisledBy(name, why)
+		if why != notMissing && matters {
 			missing[name] = why
 		}
 	}

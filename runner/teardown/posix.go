@@ -26,7 +26,11 @@ func isNeeded(name string) bool {
 }
 
 // posix is the language of sh, bash and zsh.
-type posix struct{ dialect *dialect.Dialect }
+type posix struct {
+	dialect *dialect.Dialect
+	// findScript returns the path of the script that a call of "." or "source" reads, or "".
+	findScript func(call string) string
+}
 
 func (posix) shellName(name string) string { return name }
 
@@ -69,7 +73,7 @@ func (p posix) restart(dir string) string {
 func (p posix) scan(codes []string) map[string]usage {
 	usages := map[string]usage{}
 	trees := map[string]*syntax.File{}
-	functions := map[string][]function{}
+	known := &definitions{language: p, functions: map[string][]function{}, scripts: map[string]*sourcedScript{}, scriptOf: map[string]*sourcedScript{}}
 	for _, code := range codes {
 		if _, seen := usages[code]; seen {
 			continue
@@ -81,14 +85,10 @@ func (p posix) scan(codes []string) map[string]usage {
 		}
 		usages[code] = usage{}
 		trees[code] = tree
-		for node := range syntax.Preorder(tree) {
-			if f, ok := node.(*syntax.FuncDecl); ok && f.Name != nil {
-				functions[f.Name.Value] = append(functions[f.Name.Value], function{body: f.Body, code: code})
-			}
-		}
+		known.add(tree, scope{code: code})
 	}
 	for code, tree := range trees {
-		w := walker{code: code, functions: functions, followed: map[call]bool{}, set: map[string]bool{}}
+		w := walker{code: code, known: known, followed: map[call]bool{}, set: map[string]bool{}}
 		w.list(tree.Stmts, scope{code: code, reach: always, decidesStatus: true})
 		usages[code] = w.usage
 	}

@@ -33,6 +33,9 @@ func (w *walker) call(node *syntax.CallExpr, s scope) {
 	if len(words) == 0 {
 		return
 	}
+	if isSource(words[0]) {
+		w.followScript(node, s)
+	}
 	isFunction := w.follow(words[0], s)
 	if isFunction || !slices.Contains(plainPrograms, words[0]) {
 		w.usage.runsUnseenCode = true

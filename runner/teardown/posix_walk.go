@@ -1,6 +1,7 @@
 package teardown
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -9,33 +10,29 @@ import (
 	"shout/parser/shellscan"
 )
 
-// walker finds the usage of one command, following its calls of the file's functions.
+// walker finds the usage of one command, following its calls of functions and the scripts that it sources.
 type walker struct {
-	usage     usage
-	code      string
-	functions map[string][]function
-	// followed keeps a function that calls itself from being walked for ever.
+	usage usage
+	code  string
+	known *definitions
+	// followed keeps code that calls itself from being walked for ever.
 	followed map[call]bool
 	// set holds the variables that have been assigned so far.
 	set map[string]bool
 }
 
-// function is one definition, and the command that holds it.
-type function struct {
-	body *syntax.Stmt
-	code string
-}
-
+// call is one of a function, or of a sourced script.
 type call struct {
-	body  *syntax.Stmt
+	body  syntax.Node
 	reach reach
 }
 
 // scope is what surrounds a piece of code.
 type scope struct {
-	// code is the command in which the piece is written.
-	code  string
-	reach reach
+	// code is the command in which the piece is written, or with isSourced the script.
+	code      string
+	isSourced bool
+	reach     reach
 	// decidesStatus is set if the command fails whenever the piece does.
 	decidesStatus bool
 	// locals is nil outside a function.
@@ -96,6 +93,13 @@ func (w *walker) walk(node syntax.Node, s scope) {
 		if node.Background || node.Disown {
 			s = s.branch()
 		}
+		// Few scripts are written for "set -u", so there [ -n "$NAME" ] is as good as a default.
+		if s.isSourced {
+			if test, ok := presenceTestOf(node, s); ok {
+				w.readIndirectly(test.name, true)
+				return
+			}
+		}
 		w.children(node, s)
 	case *syntax.Block:
 		w.list(node.Stmts, s)
@@ -111,7 +115,17 @@ func (w *walker) walk(node syntax.Node, s scope) {
 			}
 		}
 	case *syntax.FuncDecl:
-		w.walk(node.Body, scope{code: s.code, reach: never, locals: map[string]bool{}})
+		// What a script only defines is no concern of this file's.
+		if !s.isSourced {
+			w.walk(node.Body, scope{code: s.code, reach: never, locals: map[string]bool{}})
+		}
+	case *syntax.SglQuoted:
+		// As in: sh -c 'rm -r "$NAME/"'
+		if strings.Contains(node.Value, "$") {
+			for _, r := range guessUsage(node.Value).reads {
+				w.readIndirectly(r.name, r.hasDefault)
+			}
+		}
 	case *syntax.CallExpr:
 		w.call(node, s)
 	case *syntax.DeclClause:
@@ -158,8 +172,26 @@ func (w *walker) condition(node *syntax.IfClause, s scope) {
 	}
 }
 
-// presenceTest matches a test such as [ -n "${NAME-}" ].
-var presenceTest = lazyRegexp(`^(?:test|\[\[?) +(-[nzdefs] +)?"\$\{(\w+)(?::?-|:?\+\w+)\}"(?: +\]\]?)?$`)
+// presenceTest is a test such as [ -n "${NAME-}" ].
+type presenceTest struct {
+	name string
+	// failsIfSet is set for -z.
+	failsIfSet bool
+}
+
+var presencePattern = lazyRegexp(`^(?:test|\[\[?) +(-[nzdefs] +)?"\$\{?(\w+)(:?-|:?\+\w+)?\}?"(?: +\]\]?)?$`)
+
+// presenceTestOf takes a test without a default only in a sourced script.
+func presenceTestOf(statement *syntax.Stmt, s scope) (presenceTest, bool) {
+	if statement.Cmd == nil {
+		return presenceTest{}, false
+	}
+	match := presencePattern().FindStringSubmatch(s.text(statement.Cmd))
+	if match == nil || match[3] == "" && !s.isSourced {
+		return presenceTest{}, false
+	}
+	return presenceTest{name: match[2], failsIfSet: strings.HasPrefix(match[1], "-z")}, true
+}
 
 // provenSet returns the variables that must be set if a statement succeeds, or if it fails.
 func provenSet(statement *syntax.Stmt, succeeds bool, s scope) []string {
@@ -173,11 +205,10 @@ func provenSet(statement *syntax.Stmt, succeeds bool, s scope) []string {
 		}
 		return nil
 	}
-	match := presenceTest().FindStringSubmatch(s.text(statement.Cmd))
-	if match == nil || strings.HasPrefix(match[1], "-z") == succeeds {
-		return nil
+	if test, ok := presenceTestOf(statement, s); ok && test.failsIfSet != succeeds {
+		return []string{test.name}
 	}
-	return match[2:]
+	return nil
 }
 
 func (w *walker) expand(node *syntax.ParamExp, s scope) {
@@ -235,6 +266,10 @@ func (w *walker) read(name *syntax.Lit, hasDefault bool, s scope) {
 	if !shellscan.IsName(name.Value) || s.locals[name.Value] || !hasDefault && slices.Contains(s.tested, name.Value) {
 		return
 	}
+	if s.isSourced {
+		w.readIndirectly(name.Value, hasDefault)
+		return
+	}
 	// Next to a backslash, the parser's offsets may be out. Such a read cannot be rewritten, so its default does not count.
 	start := int(name.Pos().Offset())
 	hasDefault = hasDefault && strings.HasPrefix(s.code[min(start, len(s.code)):], name.Value)
@@ -246,11 +281,18 @@ func (w *walker) read(name *syntax.Lit, hasDefault bool, s scope) {
 	})
 }
 
+func (w *walker) readIndirectly(name string, hasDefault bool) {
+	if w.usage.indirectReads == nil {
+		w.usage.indirectReads = map[string]bool{}
+	}
+	w.usage.indirectReads[name] = w.usage.indirectReads[name] || !hasDefault && !w.set[name]
+}
+
 func (w *walker) assign(name string, v value, s scope) {
 	if !shellscan.IsName(name) || s.locals[name] {
 		return
 	}
-	w.usage.assignments = append(w.usage.assignments, assignment{name: name, reach: s.reach, value: v})
+	w.usage.assignments = append(w.usage.assignments, assignment{name: name, reach: s.reach, value: v, isSourced: s.isSourced})
 	if s.reach != never {
 		w.set[name] = true
 	}
@@ -258,17 +300,33 @@ func (w *walker) assign(name string, v value, s scope) {
 
 // follow walks the functions of a name, and reports whether the file defines any.
 func (w *walker) follow(name string, s scope) bool {
-	definitions := w.functions[name]
-	if len(definitions) > 1 {
+	functions := w.known.functions[name]
+	if len(functions) > 1 {
 		s = s.branch()
 	}
-	for _, f := range definitions {
+	callersLocals := s.locals
+	for _, f := range functions {
 		if c := (call{f.body, s.reach}); s.reach != never && !w.followed[c] {
 			w.followed[c] = true
 			s.code = f.code
+			s.isSourced = f.isSourced
+			// A function sees the local variables of its callers, and assigns those.
 			s.locals = map[string]bool{}
+			maps.Copy(s.locals, callersLocals)
 			w.walk(f.body, s)
 		}
 	}
-	return len(definitions) > 0
+	return len(functions) > 0
+}
+
+// followScript walks the script that a call sources, if it is known.
+func (w *walker) followScript(node *syntax.CallExpr, s scope) {
+	script := w.known.scriptOf[s.text(node)]
+	if script == nil || s.reach == never || w.followed[call{script.tree, s.reach}] {
+		return
+	}
+	w.followed[call{script.tree, s.reach}] = true
+	s.code = script.code
+	s.isSourced = true
+	w.list(script.tree.Stmts, s)
 }

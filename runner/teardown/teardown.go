@@ -31,6 +31,9 @@ type File struct {
 	Teardowns []string
 	// Captured names the variables that take their values from output.
 	Captured []string
+	// Env and Fixtures say where to find the scripts that the code sources. Env holds what is known before a run.
+	Env      environ.Env
+	Fixtures []string
 }
 
 // Rule is what a file's code does with variables. Shells that run at the same time may share it.
@@ -45,7 +48,7 @@ func NewRule(file File) *Rule {
 	if len(file.Teardowns) == 0 {
 		return nil
 	}
-	r := &Rule{file: file, language: languageOf(file.Dialect)}
+	r := &Rule{file: file, language: languageOf(file)}
 	r.summary = sync.OnceValue(r.summarize)
 	return r
 }
@@ -63,7 +66,7 @@ type Instance struct {
 type Guard struct {
 	rule     *Rule
 	instance Instance
-	// histories has an entry for each variable that the file assigns.
+	// histories has an entry for each variable that the file, or a script that it sources, assigns.
 	histories map[string]history
 	// isFresh is set once the test's shell has been replaced.
 	isFresh bool
@@ -75,6 +78,9 @@ func (r *Rule) NewGuard(instance Instance) *Guard {
 		return nil
 	}
 	g := &Guard{rule: r, instance: instance, histories: map[string]history{}}
+	for _, name := range r.summary().sourced {
+		g.histories[name] = history{isOnlySourced: true}
+	}
 	for _, name := range r.summary().assigned {
 		g.histories[name] = history{}
 	}
@@ -105,8 +111,8 @@ func (g *Guard) NewShell() {
 		return
 	}
 	g.isFresh = true
-	for name := range g.histories {
-		g.histories[name] = history{}
+	for name, h := range g.histories {
+		g.histories[name] = history{isOnlySourced: h.isOnlySourced}
 	}
 	g.recordOwn()
 }
@@ -144,7 +150,7 @@ func (g *Guard) Prepare(ctx context.Context, session shell.Session, code string,
 // expect makes the variables that a teardown assigns count for later ones, whether or not it runs.
 func (g *Guard) expect(teardown usage) {
 	for _, a := range teardown.assignments {
-		g.record(assignment{name: a.name, reach: never}, false)
+		g.record(assignment{name: a.name, reach: never, isSourced: a.isSourced}, false)
 	}
 }
 

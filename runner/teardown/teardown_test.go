@@ -23,6 +23,19 @@ type example struct {
 	want string
 }
 
+// scripts are in the directory of every example.
+var scripts = map[string]string{
+	"lib":   `f() { echo "$(echo "$W")/"; }`,
+	"outer": "if false; then . ./outer; fi\n. ./work\nstart\n",
+	"work": `GOOD=$(echo good)
+start() { DIR=$(false); if false; then DATA=$PWD FORCE=1 STYLE=$1; fi; }
+stop() { echo "$DIR/" "${DATA:-}"; }
+options() { if [ -n "$FORCE" ]; then echo "$FORCE"; else echo gently "${STYLE:-plain}"; fi; }
+fail_or_report() { if false; then echo "$OTHER"; fi; echo "${STYLE:-plain}"; }
+unused() { UNUSED=1; }
+`,
+}
+
 const inheritedData = "$DATA still has the value that shout inherited"
 
 var posixExamples = map[string]example{
@@ -64,12 +77,25 @@ var posixExamples = map[string]example{
 		want:      "a\nb\n$W is not set",
 	},
 	"a function and a library's variable": {commands: "g() { local l=; echo $l$(echo $LIB)/; }\n#make_lib", teardowns: "g", want: "$LIB is not set"},
-	"eval":                                {commands: "eval \"W=$(false)\"\n#eval 'DATA=$PWD'", teardowns: "echo $W $DATA", want: "$W is empty; " + inheritedData},
-	"code that the parser rejects":        {commands: "false && W=$PWD; fi", teardowns: "echo $W\necho ${W-} $W; fi", want: "$W is not set\n$W is not set"},
-	"@env":                                {own: []string{"DATA=mine", "F=", "W=w"}, commands: "unset W\n#DATA=x", teardowns: "echo $DATA$F\necho $W", want: "mine\n$W is not set"},
-	"a fresh shell":                       {own: []string{"E=e"}, commands: "W=w F= DATA=/users/own; cd /\nexit", teardowns: "echo $W $F $DATA\necho $E $(ls)", want: "$W is not set; $F is not set; " + inheritedData + "\ne lib"},
-	"read-only":                           {commands: ". ./lib; readonly W=$(false)", teardowns: "f\necho plain ${W-none}", want: "$W is empty, and is read-only\nplain none"},
-	"options and jobs":                    {commands: "set -eu; false && W=w; sleep 60 & job=$!\n#true", teardowns: "kill $job; wait $job 2>/dev/null || echo $?", want: "143"},
+	"a caller's local":                    {commands: "g() { DATA=x; }; f() { local DATA; g; }; f", teardowns: "echo $DATA", want: inheritedData},
+	"a script's variables": {
+		commands:  ". ./work; start",
+		teardowns: "echo $DIR/\necho $DATA\nstop\nsh -c 'echo $DIR/'\necho $GOOD",
+		want:      "$DIR is empty\n" + inheritedData + "\nTEMP/missing/DIR/ TEMP/missing/DATA\nTEMP/missing/DIR/\ngood",
+	},
+	"a script that a script sources": {commands: ". \"$OUTER\"", teardowns: "echo $DIR/", want: "$DIR is empty"},
+	"a script's settings": {
+		commands:  ". ./work; start",
+		teardowns: "options\nenv | grep -c missing\necho ${FORCE-none} $UNUSED.",
+		want:      "gently plain\n0\nnone .",
+	},
+	"a script's settings, left out": {commands: ". ./work\n#start", teardowns: "echo ${DATA-none}\nfail_or_report", want: "none\nplain"},
+	"eval":                          {commands: "eval \"W=$(false)\"\n#eval 'DATA=$PWD'", teardowns: "echo $W $DATA", want: "$W is empty; " + inheritedData},
+	"code that the parser rejects":  {commands: "false && W=$PWD; fi", teardowns: "echo $W\necho ${W-} $W; fi", want: "$W is not set\n$W is not set"},
+	"@env":                          {own: []string{"DATA=mine", "F=", "W=w"}, commands: "unset W\n#DATA=x", teardowns: "echo $DATA$F\necho $W", want: "mine\n$W is not set"},
+	"a fresh shell":                 {own: []string{"E=e"}, commands: "W=w F= DATA=/users/own; cd /\nexit", teardowns: "echo $W $F $DATA\necho $E $(ls)", want: "$W is not set; $F is not set; " + inheritedData + "\ne lib outer work"},
+	"read-only":                     {commands: ". ./lib; readonly W=$(false)", teardowns: "f\necho plain ${W-none}", want: "$W is empty, and is read-only\nplain none"},
+	"options and jobs":              {commands: "set -eu; false && W=w; sleep 60 & job=$!\n#true", teardowns: "kill $job; wait $job 2>/dev/null || echo $?", want: "143"},
 }
 
 var arrayExamples = map[string]example{
@@ -131,7 +157,8 @@ func run(t *testing.T, program string, e example) string {
 	defer pool.Close()
 	env := environ.Env{"PATH=" + os.Getenv("PATH"), "HOME=/home", "DATA=/users/own"}
 	env.Set(e.own...)
-	dir := testenv.Dir(t, map[string]string{"lib": `f() { echo "$(echo "$W")/"; }`})
+	dir := testenv.Dir(t, scripts)
+	env.Set("OUTER=" + dir + "/outer")
 	start := func() shell.Session {
 		session, err := shell.Start(shell.Spec{Command: command, Program: testenv.Need(t, program), Dir: dir, Env: env, Pool: pool})
 		if err != nil {
@@ -142,7 +169,7 @@ func run(t *testing.T, program string, e example) string {
 	session := start()
 	defer func() { session.Close() }()
 
-	file := teardown.File{Dialect: command.Dialect, Teardowns: strings.Split(e.teardowns, "\n")}
+	file := teardown.File{Dialect: command.Dialect, Env: env, Fixtures: []string{dir}, Teardowns: strings.Split(e.teardowns, "\n")}
 	commands := strings.Split(e.commands, "\n")
 	for _, code := range commands {
 		file.Commands = append(file.Commands, strings.TrimPrefix(code, "#"))

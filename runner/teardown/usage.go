@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"shout/parser/shellscan"
-	"shout/project/dialect"
 )
 
 // language is what differs between families of shell.
@@ -34,17 +33,20 @@ type language interface {
 	restart(dir string) string
 }
 
-func languageOf(d *dialect.Dialect) language {
-	if d.Flavor == shellscan.PowerShell {
+func languageOf(file File) language {
+	if file.Dialect.Flavor == shellscan.PowerShell {
 		return powerShell{}
 	}
-	return posix{dialect: d}
+	return posix{dialect: file.Dialect, findScript: file.findScript}
 }
 
 // usage is what one command does with variables, in the order written.
 type usage struct {
 	assignments []assignment
 	reads       []read
+	// indirectReads names the variables that a sourced script or a quoted string reads.
+	// The value is true if some such read has no default.
+	indirectReads map[string]bool
 	// emptyLooksUnset names the variables, such as arrays, that the shell reports as unset when they are empty.
 	emptyLooksUnset []string
 	// runsUnseenCode is set unless the command runs only programs that take all they need as arguments.
@@ -64,6 +66,8 @@ type assignment struct {
 	name  string
 	reach reach
 	value value
+	// isSourced is set if the assignment is in a sourced script.
+	isSourced bool
 }
 
 // value is what the right side of an assignment shows by itself.
@@ -91,6 +95,15 @@ func (u usage) assigns(name string) bool {
 	return slices.ContainsFunc(u.assignments, func(a assignment) bool { return a.name == name })
 }
 
+// isMisledBy reports whether code that can be seen would act on a variable that is missing for a reason.
+func (u usage) isMisledBy(name string, why reason) bool {
+	// A default stands in for an empty value, and not for an inherited one.
+	if lacksDefault, isRead := u.indirectReads[name]; lacksDefault || isRead && why == inherited {
+		return true
+	}
+	return slices.ContainsFunc(u.reads, func(r read) bool { return r.name == name && (!r.hasDefault || why == inherited) })
+}
+
 // reliesOnDefault reports whether a variable is read with a default, and never without one until it is set.
 func (u usage) reliesOnDefault(name string) bool {
 	hasDefault := false
@@ -107,22 +120,30 @@ func (u usage) reliesOnDefault(name string) bool {
 type summary struct {
 	usage map[string]usage
 	// assigned names the variables that the commands assign. Those of a teardown count only after its turn.
-	assigned        []string
+	assigned []string
+	// sourced names those that they assign by way of a sourced script.
+	sourced         []string
 	emptyLooksUnset map[string]bool
 }
 
 func (r *Rule) summarize() *summary {
 	s := &summary{usage: r.language.scan(slices.Concat(r.file.Commands, r.file.Teardowns)), emptyLooksUnset: map[string]bool{}}
 	assigned := map[string]bool{}
+	sourced := map[string]bool{}
 	for _, name := range r.file.Captured {
 		assigned[r.language.shellName(name)] = true
 	}
 	for _, code := range r.file.Commands {
 		for _, a := range s.usage[code].assignments {
-			assigned[a.name] = true
+			if a.isSourced {
+				sourced[a.name] = true
+			} else {
+				assigned[a.name] = true
+			}
 		}
 	}
 	s.assigned = slices.Collect(maps.Keys(assigned))
+	s.sourced = slices.Collect(maps.Keys(sourced))
 	for _, u := range s.usage {
 		for _, name := range u.emptyLooksUnset {
 			s.emptyLooksUnset[name] = true

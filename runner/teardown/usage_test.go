@@ -18,7 +18,7 @@ func FuzzScan(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, code string) {
 		for _, d := range dialect.All {
-			for _, r := range languageOf(d).scan([]string{code})[code].reads {
+			for _, r := range languageOf(File{Dialect: d}).scan([]string{code})[code].reads {
 				if r.hasDefault && d != dialect.PowerShell && code[r.start:r.end] != r.name {
 					t.Errorf("%s: %s is at %q", d.Name, r.name, code[r.start:r.end])
 				}
