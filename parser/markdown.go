@@ -47,8 +47,17 @@ func startsComment(text string) bool {
 
 // isForShout tells a comment from a remark such as "<!-- shout out to all -->", which must not make a file run.
 func (r *region) isForShout() bool {
-	first := r.lines[0].Text
-	return first == "" || strings.ContainsAny(first[:1], "@$#") || firstField(first) == "ignore"
+	return startsForShout(r.lines[0].Text) && (r.isBlank() || slices.ContainsFunc(r.lines, func(line Fragment) bool {
+		return !IsBlank(line.Text) && startsForShout(strings.TrimSpace(line.Text))
+	}))
+}
+
+func (r *region) isBlank() bool {
+	return !slices.ContainsFunc(r.lines, func(line Fragment) bool { return !IsBlank(line.Text) })
+}
+
+func startsForShout(text string) bool {
+	return text == "" || strings.ContainsAny(text[:1], "@$#") || firstField(text) == "ignore"
 }
 
 // firstComment returns the index of the region from which a document is a transcript, or -1.

@@ -18,7 +18,7 @@ const (
 	fenceRegion regionKind = iota
 	commentRegion
 	headingRegion
-	// mentionRegion is a line of a paragraph or of other HTML that has the start of a shout comment in it.
+	// mentionRegion is a comment that was meant for shout, but is misspelt or does not start its line.
 	mentionRegion
 )
 
@@ -31,7 +31,7 @@ type region struct {
 	topLevel bool
 	// lines are its content, at their places in the document. They follow one another.
 	lines []Fragment
-	// info is what follows a fence's opening, a heading as "## name", or a mention from its start on.
+	// info is what follows a fence's opening, a heading as "## name", a mention's opening and first word, or what follows a comment on its last line.
 	info string
 	// closed is set for a fence or a comment that ends before the document or its container does.
 	closed bool
@@ -134,9 +134,7 @@ func (f *regionFinder) visit(node ast.BlockNode, topLevel bool) {
 	case *ast.Heading:
 		f.addHeading(r, node)
 	case *ast.Paragraph:
-		for _, s := range node.Source() {
-			f.addMention(Fragment{f.pos(s.Start), f.source[s.Start:s.Stop]})
-		}
+		f.addParagraph(node.Source())
 	}
 }
 
@@ -170,9 +168,7 @@ func (f *regionFinder) addHeading(r region, node *ast.Heading) {
 func (f *regionFinder) addHTML(r region, lines []Fragment) {
 	opening := strings.TrimLeft(lines[0].Text, blanks)
 	if !startsComment(opening) {
-		for _, line := range lines {
-			f.addMention(line)
-		}
+		f.addMentions(lines, anywhere)
 		return
 	}
 	r.kind = commentRegion
@@ -192,16 +188,9 @@ func (f *regionFinder) addHTML(r region, lines []Fragment) {
 	last.Text = strings.TrimRight(content, blanks)
 	r.closed = closed
 	r.lines = lines
+	r.info = strings.TrimSpace(after)
 	f.regions = append(f.regions, r)
-	f.addMention(tail)
-}
-
-// addMention notes a shout comment within a line, unless it is quoted as code.
-func (f *regionFinder) addMention(line Fragment) {
-	at := strings.Index(line.Text, commentOpening)
-	if at >= 0 && startsComment(line.Text[at:]) && !strings.Contains(line.Text[:at], "`") {
-		f.regions = append(f.regions, region{kind: mentionRegion, start: Pos{line.Line, line.Col + at}, info: line.Text[at:]})
-	}
+	f.addMentions([]Fragment{tail}, anywhere)
 }
 
 // frontMatter returns how many lines of YAML or TOML start a document.

@@ -89,10 +89,13 @@ func (m *markdownScanner) addRegion(r *region) {
 }
 
 func (m *markdownScanner) addMention(r *region) {
-	rest := strings.TrimLeft(r.info[len(commentOpening):], blanks)
-	// To run a block that the writer meant to leave out would be worse than to be lax about where they said so.
-	if strings.HasPrefix(rest, "ignore") {
+	// To run a block that the writer meant to leave out would be worse than to be lax about how they said so.
+	if strings.HasSuffix(strings.ToLower(r.info), "ignore") {
 		m.ignoreNext = true
+		return
+	}
+	if !startsComment(r.info) {
+		m.report(r.start, Problem{Code: "bad-comment", Message: `a comment for shout starts with exactly "` + commentOpening + `" and a space`})
 		return
 	}
 	m.report(r.start, Problem{
@@ -109,11 +112,15 @@ func (m *markdownScanner) addComment(r *region) {
 	case !r.closed:
 		fail(`this comment is never closed by "` + commentClosing + `"`)
 	case !r.isForShout():
-		fail(fmt.Sprintf(`%.40q is not "ignore", a directive, a mark or a command`, firstField(r.lines[0].Text)))
+		fail(fmt.Sprintf(`%.40q is not "ignore", a directive, a mark or a command`, firstField(strings.TrimSpace(written[0].Text))))
 	case saysIgnore && len(written) > 1:
 		fail(`"ignore" must stand alone in its comment`)
 	case saysIgnore:
 		m.ignoreNext = true
+	case len(written) > 0 && r.info != "" && !strings.HasPrefix(r.info, "<!--") && !IsBlank(r.lines[len(r.lines)-1].Text):
+		m.report(r.lines[len(r.lines)-1].Pos, Problem{
+			Code: "bad-comment", Message: `"` + commentClosing + `" ends the comment in the middle of this line; a command or an output that has it needs a fenced block`,
+		})
 	case len(written) > 0:
 		top := r.start.Line
 		m.addTranscript(r.lines[written[0].Line-top:written[len(written)-1].Line-top+1], true)
@@ -142,9 +149,9 @@ func (m *markdownScanner) addFence(r *region) {
 		m.addTranscript(r.lines, false)
 		return
 	}
-	// The block is left out, which the writer of an indented command would not expect.
+	// The block is left out, which the writer of a mistyped command would not expect.
 	for _, line := range r.lines {
-		if p := indentedMistake(0, line.Text); p != nil {
+		if p := mistakeIn(0, line.Text); p != nil {
 			m.report(line.Pos, Problem{Severity: Warning, Code: p.Code, Message: "this block does not run: " + p.Message})
 			return
 		}

@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"slices"
 	"strings"
 
 	"shout/parser/shellscan"
@@ -32,11 +33,13 @@ func (Transcript) directiveEdit(f *File, directive string) (Edit, bool) {
 
 func (Transcript) readExpectation(f *File, index int, c *Case) {
 	c.Marks = f.MarksAbove(index)
-	for i, b := range f.Blocks(index + 1) {
-		if b.Kind == Command || b.Kind == Prose {
-			break
-		}
-		if b.Kind == Output {
+	end := index + 1
+	for end < f.Len() && f.Block(end).Kind != Command && f.Block(end).Kind != Prose {
+		end++
+	}
+	c.Expected = slices.Grow(c.Expected, end-index-1)
+	for i := index + 1; i < end; i++ {
+		if b := f.Block(i); b.Kind == Output {
 			c.Expected = append(c.Expected, Run{Line: f.LineOf(b), Text: b.Text(), Marks: f.MarksAbove(i)})
 		}
 	}

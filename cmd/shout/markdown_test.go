@@ -39,3 +39,29 @@ func TestMarkdownRunsOnlyWhenAsked(t *testing.T) {
 		wantIn(t, p.shout(2, "test", name), name, "<!-- shout -->")
 	}
 }
+
+func TestMarkdownCommentsThatAreNearlyRight(t *testing.T) {
+	t.Parallel()
+	const failing = "\n\n```console\n$ false\n```\n"
+	const passing = "<!-- shout -->\n```console\n$ true\n```\n\n"
+	for _, ignore := range []string{
+		"<!--shout ignore-->", "<!-- Shout Ignore -->", "<!--  shout ignore -->", "<!--\nshout ignore\n-->", "<!-- shout: ignore -->",
+		"Run `this`: <!-- shout ignore -->", "Run ``a ` b``\nthus: <!-- shout\nignore -->", "<div>\n<!-- shout ignore -->\n</div>",
+	} {
+		newProject(t, map[string]string{"a.md": passing + ignore + failing}).shout(0, "test", "a.md")
+	}
+	for _, quoted := range []string{"Write `<!-- shout ignore -->`.", "Write `a\n  b <!-- shout ignore -->`.", "<!-- Shout out to all -->"} {
+		newProject(t, map[string]string{"a.md": passing + quoted + failing}).shout(1, "test", "a.md")
+	}
+	for mistake, want := range map[string]string{
+		"<!--shout #: skip -->":                      `a.md:6:1: error: a comment for shout starts with exactly "<!-- shout"`,
+		"<!--\nshout\n$ false\n-->":                  `a.md:6:1: error: a comment for shout starts with exactly "<!-- shout"`,
+		"<!-- shout\n$ echo a --> b\n$ false\n-->":   `a.md:7:1: error: "-->" ends the comment`,
+		"<!-- shout\nis a tool that we may use\n-->": `a.md:6:1: error: "is" is not`,
+	} {
+		wantIn(t, newProject(t, map[string]string{"a.md": passing + mistake}).shout(1, "check", "a.md"), want)
+	}
+	p := newProject(t, map[string]string{"remark.md": "<!-- shout\nis a tool that we may use\n-->" + failing, "a.md": passing + "```console\n$false\n```\n"})
+	wantIn(t, p.shout(2, "test", "remark.md"), "<!-- shout -->")
+	wantIn(t, p.shout(0, "check", "a.md"), "a.md:7:1: warning: this block does not run")
+}

@@ -155,3 +155,9 @@ func TestTooManyCommands(t *testing.T) {
 	p := newProject(t, map[string]string{"a.shout": strings.Repeat("$ :\n", 500_001)})
 	wantIn(t, p.shout(1, "test"), "more than the limit of 500000 commands")
 }
+
+func TestTooManyPatterns(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, map[string]string{"a.shout": "$ :\n" + strings.Repeat("a...\n", 2_000_001)})
+	wantIn(t, p.shout(1, "test"), "more than the limit of 2000000 expected lines")
+}

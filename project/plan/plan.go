@@ -4,7 +4,6 @@
 package plan
 
 import (
-	"fmt"
 	"time"
 
 	"shout/expect"
@@ -16,9 +15,6 @@ import (
 
 // DefaultTimeout is how long a command of a transcript or a script may take.
 const DefaultTimeout = 10 * time.Second
-
-// MaxCommands is the most commands in one file, which keeps a run of any file within 1 GB of memory.
-const MaxCommands = 500_000
 
 // HelperPrefix starts the name of every helper function.
 const HelperPrefix = "shout_"
@@ -141,8 +137,5 @@ func (p *Plan) parse(files *source.Files) error {
 	}
 	p.Text = text
 	p.File = p.Format.Parse(text.Body, p.Settings.Dir)
-	if countCommands(p.File) > MaxCommands {
-		return fmt.Errorf("the file has more than the limit of %d commands", MaxCommands)
-	}
-	return nil
+	return checkLimits(p.File)
 }

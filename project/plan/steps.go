@@ -100,16 +100,6 @@ func (r stepReader) read(file *parser.File) []Step {
 	return steps
 }
 
-func countCommands(file *parser.File) int {
-	count := 0
-	for _, b := range file.Blocks(0) {
-		if b.Kind == parser.Command {
-			count++
-		}
-	}
-	return count
-}
-
 // withMarks returns the rules of something that has marks, and stands within something that has the outer rules.
 func (r stepReader) withMarks(outer *Rules, marks []parser.Mark) *Rules {
 	if len(marks) == 0 {
