@@ -110,8 +110,11 @@ func (s *server) stillValid(ctx context.Context, id store.ID, ids []results.ID, 
 		return nil
 	}
 	defer d.Release()
-	invalid := idsOf(d.Results.Find(ids), func(e *results.Entry) bool { return !isValid(d.Results, e) })
-	return slices.DeleteFunc(slices.Clone(ids), func(id results.ID) bool { return slices.Contains(invalid, id) })
+	isInvalid := map[results.ID]bool{}
+	for _, e := range d.Results.Find(ids) {
+		isInvalid[e.ID] = !isValid(d.Results, e)
+	}
+	return slices.DeleteFunc(slices.Clone(ids), func(id results.ID) bool { return isInvalid[id] })
 }
 
 func idsOf(entries []*results.Entry, wanted func(*results.Entry) bool) []results.ID {
