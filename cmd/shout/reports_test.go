@@ -75,6 +75,7 @@ func TestJSONEvents(t *testing.T) {
 func TestNoControlByteReachesAPipe(t *testing.T) {
 	t.Parallel()
 	_, text := runReport(t, "pretty")
+	wantIn(t, text, `+ ok 9`, `\x07`, "2 passed, 2 failed")
 	if strings.ContainsFunc(text, func(r rune) bool { return r < ' ' && r != '\n' || r == 0xfffd }) {
 		t.Errorf("%q", text)
 	}

@@ -33,8 +33,8 @@ func newReview() *cobra.Command {
 }
 
 func (c *call) review(ctx context.Context) error {
-	terminal, err := screen.Open()
-	if err != nil {
+	terminal := screen.Open()
+	if terminal == nil {
 		return errors.New(`review needs a terminal; "shout test -u" accepts everything without asking`)
 	}
 	defer terminal.Close()

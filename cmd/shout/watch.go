@@ -29,12 +29,12 @@ func (c *call) watch(ctx context.Context, forPeople bool) error {
 	options.Output = report.Output{Writer: os.Stderr, Dir: c.options.Dir}
 	if forPeople {
 		options.Output = c.output(&c.stdout)
-		if terminal, err := screen.Open(); err == nil {
-			defer terminal.Close()
-			options.Terminal = terminal
-		}
+		options.Terminal = screen.Open()
 	}
-	c.options.Mismatches = options.Terminal != nil
+	if options.Terminal != nil {
+		defer options.Terminal.Close()
+		c.options.Mismatches = true
+	}
 	passed := watching.Run(ctx, options)
 	if !passed {
 		return failed

@@ -74,8 +74,10 @@ var setters = map[string]func(s *Settings, value any, dir string) error{
 		s.Include, err = list(value, dir, newGlob)
 		return err
 	},
-	"exclude": func(s *Settings, value any, dir string) (err error) {
-		s.Exclude, err = list(value, dir, newGlob)
+	"exclude": func(s *Settings, value any, dir string) error {
+		globs, err := list(value, dir, newGlob)
+		// Leaving out one more file must not bring back those that shout.toml leaves out.
+		s.Exclude = slices.Concat(s.Exclude, globs)
 		return err
 	},
 	"setup": func(s *Settings, value any, dir string) (err error) {

@@ -68,8 +68,8 @@ func ParseShard(text string) (Shard, error) {
 	if count < 1 {
 		return Shard{}, fmt.Errorf("%q is not I/N, such as 1/4", text)
 	}
-	if written := fmt.Sprintf("%d/%d", nearest.Index, count); nearest.Index != index || !strings.Contains(text, "/") {
-		return Shard{}, fmt.Errorf("%q is not I/N with I from 1 to N; did you mean %q?", text, written)
+	if nearest.Index != index || !strings.Contains(text, "/") {
+		return Shard{}, fmt.Errorf(`%q is not I/N with I from 1 to N; did you mean "%d/%d"?`, text, nearest.Index, count)
 	}
 	return nearest, nil
 }

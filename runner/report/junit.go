@@ -160,7 +160,7 @@ func (j *junit) write(summary *event.Summary) {
 	slices.SortStableFunc(j.root.Suites, func(a, b *junitSuite) int { return a.index - b.index })
 	j.numberRepeats()
 	j.root.Time = seconds(summary.Duration)
-	j.comment(unstarted(summary))
+	j.comment(j.out.unstarted(summary))
 	// Marshal fails only on a "--" in a comment, which comment prevents.
 	text, _ := xml.MarshalIndent(j.root, "", "  ")
 	j.out.print(xml.Header + string(text) + "\n")

@@ -164,7 +164,7 @@ func (o Output) summary(s *event.Summary) string {
 		hue = color.FgRed
 	}
 	text := o.Paint(Count(s.Counts), hue) + " " + o.Paint("in "+Duration(s.Duration), color.Faint) + "\n"
-	if why := unstarted(s); why != "" {
+	if why := o.unstarted(s); why != "" {
 		return why + "\n" + text
 	}
 	return text

@@ -207,12 +207,14 @@ func fileNotes(e *event.FileEnd) []string {
 }
 
 // unstarted says why files were left out, or returns "".
-func unstarted(s *event.Summary) string {
+func (o Output) unstarted(s *event.Summary) string {
 	switch {
 	case s.Interrupted && s.Unstarted == 0:
 		return "interrupted"
 	case s.Interrupted:
 		return "interrupted; " + Plural(s.Unstarted, "file") + " not started"
+	case s.Unstarted > 0 && s.Unstarted == o.Files:
+		return `"before" failed; ` + Plural(s.Unstarted, "file") + " not started"
 	case s.Unstarted > 0:
 		return "stopped at the first failure; " + Plural(s.Unstarted, "file") + " not started"
 	}

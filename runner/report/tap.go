@@ -69,7 +69,7 @@ func (t *tap) result(r *event.Result) {
 }
 
 func (t *tap) summary(s *event.Summary) {
-	why := unstarted(s)
+	why := t.out.unstarted(s)
 	switch {
 	case s.Interrupted:
 		t.out.print("Bail out! " + why + "\n")

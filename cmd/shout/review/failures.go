@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sort"
 	"strings"
 
 	"shout/expect/update"
@@ -29,9 +30,9 @@ type file struct {
 
 	// plan is nil if nothing in the file can be accepted.
 	plan *plan.Plan
-	// saved is what the disk should hold: the text that ran, after the edits.
-	saved source.Text
-	edits []parser.Edit
+	// saved is what the disk should hold: the text that ran, with what has been accepted.
+	saved  source.Text
+	shifts []shift
 }
 
 // failure is a command that failed, or a file that failed before its first command.
@@ -136,13 +137,28 @@ func (f *file) changed() bool {
 
 // lineNow returns where a line of the text that ran is, now that edits have moved it.
 func (f *file) lineNow(line int) int {
-	now := line
-	for _, edit := range f.edits {
-		if edit.Range.End.Line < line || edit.Range.End == (parser.Pos{Line: line}) {
-			now += strings.Count(edit.Text, "\n") - (edit.Range.End.Line - edit.Range.Start.Line)
+	above := sort.Search(len(f.shifts), func(i int) bool { return f.shifts[i].from > line })
+	if above == 0 {
+		return line
+	}
+	return line + f.shifts[above-1].by
+}
+
+// shift says how far the lines from one on have moved.
+type shift struct{ from, by int }
+
+func shiftsOf(edits []parser.Edit) []shift {
+	shifts := make([]shift, len(edits))
+	by := 0
+	for i, edit := range edits {
+		end := edit.Range.End
+		by += strings.Count(edit.Text, "\n") - (end.Line - edit.Range.Start.Line)
+		shifts[i] = shift{end.Line, by}
+		if end.Col > 0 {
+			shifts[i].from++
 		}
 	}
-	return now
+	return shifts
 }
 
 // accept saves the file with some more of its failures mended, each by its command. It returns
@@ -162,7 +178,7 @@ func (f *file) accept(chosen map[*failure]*update.Command) (map[*failure]update.
 		return nil, err
 	}
 	f.saved = saved
-	f.edits = edits
+	f.shifts = shiftsOf(edits)
 	outcomes := map[*failure]update.Outcome{}
 	for i, failed := range order {
 		if chosen[failed] != nil {

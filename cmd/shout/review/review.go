@@ -216,7 +216,7 @@ func (s *session) summary() string {
 	for _, name := range s.updated {
 		text.WriteString("updated " + report.Visible(name) + "\n")
 	}
-	left, notRun := 0, 0
+	var left, notRun int
 	for _, f := range s.failures.files {
 		left += len(f.left())
 		notRun += f.notRun

@@ -25,9 +25,6 @@ const (
 	endOfFile = 0x04 // Ctrl-D
 )
 
-// ErrNoTerminal is the error for a call that nobody is sitting at.
-var ErrNoTerminal = errors.New("standard input and output are not a terminal")
-
 // Width returns nil unless stdout is a terminal that can be drawn on.
 func Width() func() int {
 	if !term.IsTerminal(stdout) || os.Getenv("TERM") == "dumb" {
@@ -53,11 +50,12 @@ type Terminal struct {
 	menu string
 }
 
-// Open takes the terminal until Close.
-func Open() (*Terminal, error) {
+// Open takes the terminal until Close. It returns nil unless both standard
+// input and output are a terminal, and shout is in its foreground.
+func Open() *Terminal {
 	usual, err := unix.IoctlGetTermios(stdin, getModes)
 	if err != nil || !term.IsTerminal(stdout) || inBackground() {
-		return nil, ErrNoTerminal
+		return nil
 	}
 	t := &Terminal{usual: *usual, resumed: make(chan os.Signal, 1)}
 	t.take(true)
@@ -67,7 +65,7 @@ func Open() (*Terminal, error) {
 			t.resume()
 		}
 	}()
-	return t, nil
+	return t
 }
 
 // resume follows Ctrl-Z and "fg", when the user's shell has set its own modes and printed over the menu.
