@@ -77,8 +77,7 @@ func (p *pairing) pairLiterals() []*group {
 }
 
 // pairGroups pairs the lines that can match in more than one way. A line that has been
-// paired stays paired, though its partner may change. So the actual lines that need a
-// partner come first, then the expected lines that need one, and then the rest.
+// paired stays paired, though its partner may change. So the lines that need a partner, on either side, come first.
 func (p *pairing) pairGroups(groups []*group) {
 	var open []int32
 	for g, taker := range p.taker {
@@ -100,11 +99,14 @@ func (p *pairing) pairGroups(groups []*group) {
 	}
 
 	m := bipartite{got: p.got, groups: groups, holder: make([]*group, p.got.Len()), visitedIn: make([]int32, p.got.Len())}
+	isFree := func(g int32) bool { return m.holder[g] == nil }
+	needsPartner := func(g int32) bool { return isFree(g) && p.repeater[g] == none }
 	if !p.hasAnyLines {
-		m.fill(slices.Concat(needed, optional), func(g int32) bool { return m.holder[g] == nil && p.repeater[g] == none })
+		m.fill(needed, needsPartner)
+		m.fill(optional, needsPartner)
 	}
-	m.fill(needed, func(g int32) bool { return m.holder[g] == nil || m.holder[g].want.Optional })
-	m.fill(optional, func(g int32) bool { return m.holder[g] == nil })
+	m.fill(needed, isFree)
+	m.fill(optional, isFree)
 	for g, group := range m.holder {
 		if group != nil {
 			p.pair(group.members[0], int32(g))
