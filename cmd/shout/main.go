@@ -17,7 +17,7 @@ import (
 )
 
 // version is also in CHANGELOG.md and vscode/package.json.
-const version = "0.1.0"
+const version = "0.2.0"
 
 //go:embed example.shout
 var example string

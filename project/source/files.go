@@ -48,6 +48,9 @@ func (f *Files) Read(path string) (Text, error) {
 	if len(text) > MaxSize {
 		return Text{}, ErrTooLarge
 	}
+	if hasTooManyLines(text) {
+		return Text{}, ErrTooManyLines
+	}
 	return Text{Body: text}, nil
 }
 

@@ -32,6 +32,9 @@ func Replace(path string, old Text, body string) (Text, error) {
 	if len(text.raw) > MaxSize {
 		return old, fmt.Errorf("it would be larger than the limit of %d MiB", MaxSize>>20)
 	}
+	if hasTooManyLines(body) {
+		return old, fmt.Errorf("it would have more than the limit of %d lines", MaxLines)
+	}
 	if err := writeAtomically(Real(path), old.raw, text.raw); err != nil {
 		return old, Cause(err)
 	}

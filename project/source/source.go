@@ -20,11 +20,21 @@ import (
 // MaxSize is the largest transcript.
 const MaxSize = 64 << 20
 
+// MaxLines is the most lines of a transcript. Memory goes by lines as well as by bytes.
+const MaxLines = 10_000_000
+
 // BOM is the byte-order mark in UTF-8.
 const BOM = "\ufeff"
 
 // ErrTooLarge is the error for a file past MaxSize.
 var ErrTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB", MaxSize>>20)
+
+// ErrTooManyLines is the error for a file past MaxLines.
+var ErrTooManyLines = fmt.Errorf("the file has more than the limit of %d lines", MaxLines)
+
+func hasTooManyLines(body string) bool {
+	return len(body) > MaxLines && strings.Count(strings.TrimSuffix(body, "\n"), "\n") >= MaxLines
+}
 
 // Text is a file's content.
 type Text struct {
@@ -40,6 +50,9 @@ func Read(path string) (Text, error) {
 		return Text{}, Cause(err)
 	}
 	body, _, err := transform.String(unicode.BOMOverride(transform.Nop), raw)
+	if hasTooManyLines(body) {
+		return Text{}, ErrTooManyLines
+	}
 	return Text{body, raw}, err
 }
 
