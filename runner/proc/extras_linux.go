@@ -4,7 +4,6 @@ package proc
 
 import (
 	"bytes"
-	"os"
 	"strconv"
 	"sync"
 
@@ -70,6 +69,6 @@ func lastID() int {
 }
 
 func sleepsOnTimer(pid int) bool {
-	where, _ := os.ReadFile(procPath(pid, "wchan"))
+	where, _ := readFile(procPath(pid, "wchan"))
 	return bytes.Contains(where, []byte("nanosleep"))
 }

@@ -35,6 +35,13 @@ type Info struct {
 // File identifies an open file. Both ends of a pipe are the same File.
 type File struct{ device, number uint64 }
 
+// FileOf returns the file that a descriptor of this process is for. On macOS, that must not be an unnamed pipe.
+func FileOf(descriptor int) File {
+	var info unix.Stat_t
+	_ = unix.Fstat(descriptor, &info)                       // a closed descriptor is then like no open file
+	return File{device: uint64(info.Dev), number: info.Ino} //nolint:unconvert // it is narrower on macOS
+}
+
 // Descriptor is an open file of a process.
 type Descriptor struct {
 	Number int

@@ -43,7 +43,7 @@ type fileInfo struct {
 	openFlags uint32
 	_         [20]byte
 	// struct vinfo_stat, 136 bytes
-	device uint32
+	device int32
 	mode   uint16
 	_      uint16
 	inode  uint64
@@ -79,6 +79,9 @@ func isZombie(pid int) bool {
 	process, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	return err == nil && process.Proc.P_stat == stateZombie
 }
+
+// isThread says no: threads have ids of another kind.
+func isThread(int) bool { return false }
 
 func isChild(pid int) bool {
 	process, err := unix.SysctlKinfoProc("kern.proc.pid", pid)

@@ -2,7 +2,7 @@ package proc
 
 import (
 	"bytes"
-	"os"
+	"errors"
 	"strconv"
 	"strings"
 	"sync"
@@ -21,6 +21,24 @@ var (
 )
 
 func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
+
+// readFile returns a file of /proc. os.ReadFile makes twice the calls, since it tries the file in Go's poller.
+func readFile(path string) ([]byte, error) {
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer unix.Close(fd) //nolint:errcheck // only read
+	var text []byte
+	var buffer [4096]byte
+	for {
+		n, err := unix.Read(fd, buffer[:])
+		if n <= 0 {
+			return text, err
+		}
+		text = append(text, buffer[:n]...)
+	}
+}
 
 func all() []int {
 	procMu.Lock()
@@ -58,7 +76,7 @@ func numbersAt(path string) ([]int, error) {
 
 // statFields returns the fields of /proc/PID/stat from the state on, or nil if the process is gone.
 func statFields(pid int) []string {
-	stat, _ := os.ReadFile(procPath(pid, "stat"))
+	stat, _ := readFile(procPath(pid, "stat"))
 	// The state follows the name, which may itself hold a parenthesis.
 	return strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 }
@@ -67,6 +85,9 @@ func isZombie(pid int) bool {
 	fields := statFields(pid)
 	return len(fields) > 0 && fields[0] == "Z"
 }
+
+// isThread reports whether an id is that of a thread other than its process's first.
+func isThread(id int) bool { return errors.Is(unix.Tgkill(id, id, 0), unix.ESRCH) }
 
 func isChild(pid int) bool {
 	var info unix.Siginfo
@@ -77,7 +98,7 @@ func isChild(pid int) bool {
 type threadStatus string
 
 func readThreadStatus(pid, thread int) threadStatus {
-	text, _ := os.ReadFile(procPath(pid, "task/"+strconv.Itoa(thread)+"/status"))
+	text, _ := readFile(procPath(pid, "task/"+strconv.Itoa(thread)+"/status"))
 	return "\n" + threadStatus(text)
 }
 

@@ -1,7 +1,6 @@
 package proc
 
 import (
-	"os"
 	"strconv"
 	"strings"
 
@@ -70,7 +69,7 @@ func (t Thread) Path(name string) string {
 
 // Read returns the text of such a file.
 func (t Thread) Read(name string) (string, error) {
-	text, err := os.ReadFile(t.Path(name))
+	text, err := readFile(t.Path(name))
 	return string(text), err
 }
 

@@ -11,8 +11,8 @@ func NewWatch() *Watch { return &Watch{ids: newIDWatch()} }
 
 // New returns the processes that started since the last call and are still there.
 // Members are in the session. Strangers are in a new session that this program did
-// not start, so they may be daemons that left this one. Both may include zombies,
-// threads and, after a great many forks, older processes.
+// not start, so they may be daemons that left this one. Both may include zombies
+// and, after a great many forks, older processes.
 func (w *Watch) New(session int) (members, strangers []int) {
 	before := w.ids
 	// A process may fork and exit while it is looked for, so go on until no id is new.
@@ -25,9 +25,11 @@ func (w *Watch) New(session int) (members, strangers []int) {
 			id, err := unix.Getsid(pid)
 			switch {
 			case err != nil:
+			case id != session && (!w.ids.isNewSince(before, id) || isChild(id)):
+			case isThread(pid):
 			case id == session:
 				members = append(members, pid)
-			case w.ids.isNewSince(before, id) && !isChild(id):
+			default:
 				strangers = append(strangers, pid)
 			}
 		}

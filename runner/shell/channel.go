@@ -10,7 +10,7 @@ import (
 // The orders that a driver waits for.
 const (
 	orderRun  = "\n"
-	orderExit = "exit\n"
+	orderExit = "x\n"
 )
 
 // channel is the files by which shout and a driver talk: a pipe each way, and the script

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -117,14 +116,9 @@ func (s *lockstep) streamFiles() []proc.File {
 	stdio, _ := s.streams.Files()
 	files := make([]proc.File, len(stdio))
 	for i, fd := range stdio {
-		files[i] = ownFile(fd)
+		files[i] = proc.FileOf(fd)
 	}
 	return files
-}
-
-func ownFile(fd int) proc.File {
-	d, _ := proc.Describe(os.Getpid(), fd)
-	return d.File
 }
 
 // errHidden is for a shell whose descriptors the system does not show, such as another user's.
@@ -134,7 +128,7 @@ var errHidden = errors.New("the shell's descriptors are hidden")
 // system is asked, because the shell could test only some of them, and on macOS not reliably.
 func (s *lockstep) shellDescriptors(ctx context.Context, clock timer) ([]proc.Descriptor, error) {
 	shell := s.survivors.shell
-	orders := ownFile(s.channel.orders)
+	orders := proc.FileOf(s.channel.orders)
 	for pause := shortestPause; ; pause = min(2*pause, longestPause) {
 		// Just after a report, the driver's own redirections are still in place.
 		stdin, _ := proc.Describe(shell, 0)

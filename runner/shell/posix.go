@@ -17,8 +17,6 @@ import (
 //go:embed driver.sh
 var posixDriver string
 
-var posixLoop = sync.OnceValue(func() string { return oneLine(posixDriver) })
-
 // posix drives sh, bash and zsh. Its fields are the few words by which they differ.
 // In the code for a turn, a backslash before a name keeps an alias from replacing it.
 type posix struct {
@@ -87,21 +85,31 @@ var (
 )
 
 func (p *posix) launch(c *channel, _ *environ.Env) []string {
-	words := strings.NewReplacer(
-		"BUILTIN", p.builtin,
-		"OUTER", p.outerEval,
-		"PREPARE", p.prepare,
-		"VERSIONS", p.save(versionVariables),
-		"LOAD", fmt.Sprintf(p.load, shellscan.Quote(c.scriptPath)),
-		"REPORTS", shellscan.Quote(c.reportsPath),
-		"ORDERS", shellscan.Quote(c.ordersPath),
-		"RUNNER", strconv.Itoa(os.Getpid()),
-		"SEPARATOR", separator,
-		"TERMINATOR", terminator,
-		"ESCAPED", escaped,
-	)
-	return []string{"-c", words.Replace(posixLoop())}
+	loop := fmt.Sprintf(posixLoops()[p], shellscan.Quote(c.scriptPath), shellscan.Quote(c.reportsPath), shellscan.Quote(c.ordersPath))
+	return []string{"-c", loop}
 }
+
+// posixLoops holds each shell's loop, as a format for the paths of a channel's script, reports and orders.
+var posixLoops = sync.OnceValue(func() map[*posix]string {
+	loops := map[*posix]string{}
+	for _, p := range []*posix{sh, bash, zsh} {
+		loops[p] = strings.NewReplacer(
+			"%", "%%",
+			"BUILTIN", p.builtin,
+			"OUTER", p.outerEval,
+			"PREPARE", p.prepare,
+			"VERSIONS", p.save(versionVariables),
+			"LOAD", fmt.Sprintf(p.load, "%[1]s"),
+			"REPORTS", "%[2]s",
+			"ORDERS", "%[3]s",
+			"RUNNER", strconv.Itoa(os.Getpid()),
+			"SEPARATOR", separator,
+			"TERMINATOR", terminator,
+			"ESCAPED", escaped,
+		).Replace(oneLine(posixDriver))
+	}
+	return loops
+})
 
 func (p *posix) refine(versions map[string]string) driver {
 	if p != sh {

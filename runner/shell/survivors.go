@@ -126,9 +126,7 @@ func (s *survivors) look(streams []proc.File, elapsed time.Duration) (busy strin
 		}
 	}
 	for _, pid := range s.strangers {
-		if stranger, ok := inspect(pid); ok && !stranger.hidden && stranger.mayWrite(streams...) {
-			s.shareStreams = true
-		}
+		s.shareStreams = s.shareStreams || isSeenWriting(pid, streams...)
 	}
 	s.strangers = nil
 	if len(s.filters) == 0 {
@@ -229,8 +227,7 @@ func (s *survivors) filterHasSocket() bool {
 
 func (s *survivors) jobWrites(pipe proc.File) bool {
 	for pid := range s.jobs {
-		descriptors, _ := proc.Descriptors(pid)
-		if job := (survivor{descriptors: descriptors}); job.mayWrite(pipe) {
+		if isSeenWriting(pid, pipe) {
 			return true
 		}
 	}
@@ -268,6 +265,12 @@ func inspect(pid int) (p *survivor, alive bool) {
 	p.descriptors, err = proc.Descriptors(pid)
 	p.hidden = err == unix.EACCES || err == unix.EPERM //nolint:errorlint // a bare errno
 	return p, true
+}
+
+// isSeenWriting reports whether a process has one of the files open for writing, as far as the system shows.
+func isSeenWriting(pid int, files ...proc.File) bool {
+	descriptors, _ := proc.Descriptors(pid)
+	return (&survivor{descriptors: descriptors}).mayWrite(files...)
 }
 
 // input returns the process's standard input, if that is a pipe.
