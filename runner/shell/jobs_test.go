@@ -2,10 +2,14 @@ package shell_test
 
 import (
 	"errors"
+	"path/filepath"
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
+	"shout/internal/testenv"
 	"shout/runner/shell"
 )
 
@@ -129,6 +133,25 @@ func TestAShellBehindAnotherProgram(t *testing.T) {
 	inEach(t, []string{"timeout 300 bash"}, false, func(_ *testing.T, s *session) {
 		s.want("sh -c '"+lateJob+"'", "")
 		s.want(releaseJob+"; echo mine > >(sleep 0.1; cat)", "mine\n")
+	})
+}
+
+func TestAJobOfAStartUpFile(t *testing.T) {
+	file := filepath.Join(testenv.Dir(t, map[string]string{"start": lateJob}), "start")
+	inEach(t, []string{"env BASH_ENV=" + file + " bash"}, false, func(_ *testing.T, s *session) {
+		s.want(releaseJob+"; echo mine", "mine\n")
+	})
+}
+
+func TestAJobKilledBetweenCommandsIsNotAnnounced(t *testing.T) {
+	inEach(t, []string{"bash", bashAsSh(t)}, false, func(t *testing.T, s *session) {
+		s.want("sleep 300 &", "")
+		job, _ := strconv.Atoi(strings.TrimSpace(s.run(shell.Request{Code: "echo $!"}).Output))
+		if job <= 0 || syscall.Kill(job, syscall.SIGKILL) != nil {
+			t.Fatalf("cannot kill the job %d", job)
+		}
+		testenv.Eventually(t, "the shell to reap it", func() bool { return syscall.Kill(job, 0) != nil })
+		s.want("echo mine", "mine\n")
 	})
 }
 

@@ -127,9 +127,13 @@ func (s *lockstep) becomeReady(ctx context.Context) error {
 	s.ready = true
 	name := s.spec.Args[0]
 	first := s.collect(Request{}, func() (report, error) {
-		r, err := s.await(ctx, startTimer(startupLimit), versionVariables, s.streams)
+		clock := startTimer(startupLimit)
+		r, err := s.await(ctx, clock, versionVariables, s.streams)
 		s.driver = s.driver.refine(r.variables)
 		s.survivors.setShell(s.process.pid, r.shell)
+		if err == nil {
+			err = s.awaitFilters(ctx, clock) // a start-up file may have left processes
+		}
 		return r, err
 	})
 	switch {

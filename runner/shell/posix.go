@@ -26,6 +26,7 @@ type posix struct {
 	outerEval, eval string
 	prepare         string
 	// load sets __shout from the file %s. If loadRuns is set it runs the file, which must then assign.
+	// bash is silenced meanwhile, since that is when it announces a job that was killed since the last command.
 	load     string
 	loadRuns bool
 	// exec makes the redirection %s last.
@@ -47,7 +48,7 @@ var (
 		outerEval: "eval", // no function can have that name here
 		// Under "command", a syntax error in eval does not end a POSIX shell, or bash in its POSIX mode.
 		eval:     "command eval",
-		load:     "command . %s",
+		load:     "case ${BASH_VERSION-} in '') command . %[1]s;; *) command . %[1]s 2>/dev/null;; esac",
 		loadRuns: true,
 		// No function can be named exec here. "command exec" would break Apple's bash, whose next subshell then spins.
 		exec:    `\exec %s`,
@@ -61,7 +62,7 @@ var (
 		eval:      "builtin command eval",
 		prepare:   "builtin shopt -s expand_aliases;",
 		// "." would fire a RETURN trap.
-		load: "__shout=$(<%s)",
+		load: "{ __shout=$(<%s); } 2>/dev/null",
 		// "builtin exec" undoes its own redirections, so a function named exec is put aside for a moment.
 		exec: `if \builtin declare -F exec >/dev/null; then __shout=$(\builtin declare -f exec); \builtin unset -f exec; ` +
 			`\exec %[1]s; \builtin eval "function ${__shout#function }"; else \exec %[1]s; fi`,
