@@ -11,11 +11,17 @@ import (
 	"shout/internal/testenv"
 )
 
-// On Alpine, sh is busybox.
-func TestBusyboxAsSh(t *testing.T) {
+// On macOS and Fedora, sh is bash. On Alpine, it is busybox.
+func TestOtherShellsAsSh(t *testing.T) {
 	t.Parallel()
+	for _, program := range []string{"bash", "busybox"} {
+		t.Run(program, func(t *testing.T) { runAsSh(t, program) })
+	}
+}
+
+func runAsSh(t *testing.T, program string) {
 	sh := filepath.Join(t.TempDir(), "sh")
-	if err := os.Symlink(testenv.Need(t, "busybox"), sh); err != nil {
+	if err := os.Symlink(testenv.Need(t, program), sh); err != nil {
 		t.Fatal(err)
 	}
 	archive, err := txtar.ParseFile(filepath.Join(testenv.Root(), "testdata/spec/shell.txtar"))

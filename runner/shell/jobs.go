@@ -151,35 +151,3 @@ const (
 	shortestPause = 50 * time.Microsecond
 	longestPause  = 10 * time.Millisecond
 )
-
-// awaitFilters waits until each filter has ended or is waiting for more input.
-func (s *lockstep) awaitFilters(ctx context.Context, clock timer) error {
-	if !s.survivors.mayHaveChanged() {
-		return nil
-	}
-	streams := s.streamFiles()[1:]
-	start := time.Now()
-	for pause := shortestPause; ; pause = min(2*pause, longestPause) {
-		// A filter that is stuck on a full pipe would seem to be waiting.
-		if err := s.streams.Pump(); err != nil {
-			return err
-		}
-		busy := s.survivors.look(streams, time.Since(start))
-		if busy == "" {
-			return nil
-		}
-		// Output ends a wait early, and needs no new look.
-		for due := time.Now().Add(pause); time.Until(due) > 0; {
-			_, err := s.wait(ctx, clock, max(time.Until(due), 1), s.streams)
-			if _, timedOut := errors.AsType[TimeoutError](err); timedOut {
-				return fmt.Errorf("%w waiting for %s, which outlived the command and reads a pipe", err, busy)
-			}
-			if err == nil {
-				err = s.streams.Pump()
-			}
-			if err != nil {
-				return err
-			}
-		}
-	}
-}

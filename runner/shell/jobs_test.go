@@ -36,6 +36,7 @@ func TestAScriptsFiltersCount(t *testing.T) {
 		s.want("bash -c 'echo slow > >(read l; sleep 1.3; echo $l)'", "slow\n")
 		s.want("zsh -c 'exec > >(read l; sleep 1.3; echo $l); echo slow'", "slow\n")
 		s.want("bash -c 'exec > >(sort -r); yes | head -n 300000'", strings.Repeat("y\n", 300000))
+		s.want(`perl -MPOSIX -e 'setsid; exec @ARGV' bash -c 'exec > >(sleep 0.1; cat); echo apart'`, "apart\n")
 		s.want("exec bash -c 'exec > >(sleep 0.1; cat); echo last'", "last\n")
 	})
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -102,14 +100,6 @@ func (s *lockstep) Run(ctx context.Context, request Request) Outcome {
 	return outcome
 }
 
-// assignError is the Err of a request with a variable that could not be set.
-type assignError struct {
-	name  string
-	cause error
-}
-
-func (e assignError) Error() string { return fmt.Sprintf("cannot set %s: %v", e.name, e.cause) }
-
 // stopAfter stops the shell after any error that it cannot go on from.
 func (s *lockstep) stopAfter(err error) {
 	_, isAssign := errors.AsType[assignError](err)
@@ -178,33 +168,6 @@ func (s *lockstep) run(ctx context.Context, clock timer, request Request) Outcom
 	return outcome
 }
 
-// checkNames keeps anything but a variable's name out of the code that reads or assigns it.
-func (s *lockstep) checkNames(request Request) error {
-	for _, name := range slices.AppendSeq(slices.Clip(request.Read), maps.Keys(request.Assign)) {
-		if !s.driver.isName(name) {
-			return assignError{name, errors.New("it is not a variable's name")}
-		}
-	}
-	return nil
-}
-
-func (s *lockstep) assign(ctx context.Context, clock timer, values map[string]string) error {
-	for name, value := range values {
-		code, err := s.driver.assign(name, value)
-		if err != nil {
-			return assignError{name, err}
-		}
-		r, err := s.aside(ctx, clock, code, nil)
-		if err != nil {
-			return err
-		}
-		if r.state.status != 0 {
-			return assignError{name, errors.New("the variable is read-only")}
-		}
-	}
-	return nil
-}
-
 // runCode runs a request's code, in two turns if it ends in a job.
 func (s *lockstep) runCode(ctx context.Context, clock timer, request Request) Outcome {
 	if err := s.leaveSharedStreams(ctx, clock); err != nil {
@@ -235,125 +198,6 @@ func (s *lockstep) collect(request Request, turns func() (report, error)) Outcom
 	outcome := Outcome{Status: r.state.status, Variables: r.variables, Err: err}
 	s.streams.End(&outcome)
 	return outcome
-}
-
-// runForeground runs a turn, and waits for the filters that it leaves.
-func (s *lockstep) runForeground(ctx context.Context, clock timer, t turn) (report, error) {
-	r, err := s.runCommand(ctx, clock, t, s.streams)
-	if err != nil && !errors.Is(err, ErrCutShort) {
-		return r, err
-	}
-	if err := s.awaitFilters(ctx, clock); err != nil {
-		return r, err
-	}
-	return r, err
-}
-
-// runCommand runs a turn of the user's code, in the state that the last one left.
-func (s *lockstep) runCommand(ctx context.Context, clock timer, t turn, pumper Pumper) (report, error) {
-	t.state = s.state
-	if err := s.send(ctx, t); err != nil {
-		return report{}, err
-	}
-	r, err := s.await(ctx, clock, t.read, pumper)
-	if err != nil || s.stopped {
-		return r, err
-	}
-	// zsh meets a syntax error before it runs the line that turns tracing on again.
-	if !r.finished && r.state.status != 0 && strings.Contains(s.state.flags, "x") {
-		r.state.flags += "x"
-	}
-	s.state = r.state
-	// A syntax error also keeps code from its end, but its status says so.
-	if !r.finished && r.state.status == 0 && !t.shape.Open {
-		return r, ErrCutShort
-	}
-	return r, nil
-}
-
-// aside runs a turn of shout's own, which prints nothing and leaves the state alone.
-func (s *lockstep) aside(ctx context.Context, clock timer, code string, read []string) (report, error) {
-	t := turn{code: code, read: read, mayFail: true}
-	if err := s.send(ctx, t); err != nil {
-		return report{}, err
-	}
-	r, err := s.await(ctx, clock, read, nil)
-	if err == nil && s.stopped {
-		err = s.errEnded()
-	}
-	return r, err
-}
-
-func (s *lockstep) errEnded() error {
-	return fmt.Errorf("the shell ended with status %d before this command", s.process.status)
-}
-
-func (s *lockstep) send(ctx context.Context, t turn) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	if s.process.hasExited() {
-		return s.errEnded()
-	}
-	if err := s.channel.run(s.driver.wrap(t)); err != nil {
-		return fmt.Errorf("cannot pass the command to the shell: %w", err)
-	}
-	return nil
-}
-
-// await waits until the driver reports or the shell exits. pumper may be nil.
-func (s *lockstep) await(ctx context.Context, clock timer, read []string, pumper Pumper) (report, error) {
-	for {
-		exited := s.process.hasExited()
-		hasReport := exited
-		if !exited {
-			var err error
-			if hasReport, err = s.wait(ctx, clock, 0, pumper); err != nil {
-				return report{}, err
-			}
-		}
-		if hasReport {
-			if text, whole := s.channel.receive(); whole {
-				r, err := parseReport(text, read)
-				s.stopped = s.stopped || err != nil
-				return r, err
-			}
-		}
-		if exited {
-			s.stopped = true
-			return report{state: state{status: s.process.status}}, nil
-		}
-		if pumper != nil {
-			if err := pumper.Pump(); err != nil {
-				return report{}, err
-			}
-		}
-	}
-}
-
-// wait sleeps until the driver writes, the shell exits, or within has passed, unless that is 0.
-// It also wakes for what pumper watches, if that is not nil. It keeps the jobs' pipe from filling.
-func (s *lockstep) wait(ctx context.Context, clock timer, within time.Duration, pumper Pumper) (hasReport bool, err error) {
-	fds := s.watched[:0]
-	fds = append(fds, readable(s.channel.reports))
-	if s.jobPipe != nil {
-		fds = append(fds, readable(s.jobPipe.reader))
-	}
-	if pumper != nil {
-		var due time.Duration
-		fds, due = pumper.Watch(fds)
-		if within == 0 || due > 0 && due < within {
-			within = due
-		}
-	}
-	s.watched = slices.Grow(fds, 1) // with room for the process's own
-	if err := s.process.wait(ctx, clock, s.watched, within); err != nil {
-		return false, err
-	}
-	if s.jobPipe != nil && s.watched[1].Revents != 0 {
-		s.background.readFrom(s.jobPipe.reader)
-	}
-	return s.watched[0].Revents != 0, nil
 }
 
 // stop ends the shell and its processes.

@@ -131,7 +131,8 @@ func (p *pipes) Pump() error {
 }
 
 func (p *pipes) End(outcome *Outcome) {
-	if err := p.Pump(); outcome.Err == nil {
+	err := p.Pump()
+	if outcome.Err == nil {
 		outcome.Err = err
 	}
 	outcome.Output = p.output[0].take()

@@ -28,25 +28,13 @@ type survivors struct {
 	filters map[int]*survivor
 	// strangers are processes that may have left the session, and are yet to be looked at.
 	strangers []int
+	// adopted are the other sessions in which a process was found to hold the shell's streams.
+	adopted []int
 
 	// shareStreams is set if a job may write to the shell's streams.
 	shareStreams bool
 	// ever is set once any process of the session may have outlived its command.
 	ever bool
-}
-
-// survivor is a process as one look found it.
-type survivor struct {
-	info        proc.Info
-	descriptors []proc.Descriptor
-	// hidden is set if the system does not show its descriptors, as for sudo.
-	hidden bool
-	// hasReadPipe is set if its eldest ancestor was ever seen with a pipe as its standard input.
-	hasReadPipe bool
-	// doubtful is set for a filter that may well be a job, as one that "&" started may.
-	doubtful bool
-	// stale is set once the command after which it was looked at is over.
-	stale bool
 }
 
 func newSurvivors() survivors {
@@ -92,11 +80,13 @@ func (s *survivors) mayHaveChanged() bool {
 	return len(s.newMembers()) > 0 || len(s.strangers) > 0 || len(s.filters) > 0
 }
 
-// addJobs counts every new process as a job that has streams of its own.
+// addJobs counts every new process, other than a filter's child, as a job that has streams of its own.
 func (s *survivors) addJobs() {
 	for _, pid := range s.newMembers() {
 		info, _ := proc.Inspect(pid)
-		s.jobs[pid] = s.filters[pid] == nil && s.filters[info.Parent] == nil
+		if s.filters[pid] == nil && s.filters[info.Parent] == nil {
+			s.jobs[pid] = true
+		}
 	}
 	s.strangers = nil
 }
@@ -115,6 +105,7 @@ func (s *survivors) filterHolds(files []proc.File) bool {
 // filter that is still at work. If there is none, those that the shell does not feed become jobs.
 func (s *survivors) look(streams []proc.File, elapsed time.Duration) (busy string) {
 	earlier := s.filters
+	s.adoptStrangers(streams)
 	if s.ever {
 		s.sort(streams)
 	}
@@ -125,10 +116,9 @@ func (s *survivors) look(streams []proc.File, elapsed time.Duration) (busy strin
 			busy = info.Name
 		}
 	}
-	for _, pid := range s.strangers {
-		s.shareStreams = s.shareStreams || isSeenWriting(pid, streams...)
+	if s.adoptStrangers(streams) {
+		busy = "a process that left the shell's session"
 	}
-	s.strangers = nil
 	if len(s.filters) == 0 {
 		return busy
 	}
@@ -153,10 +143,30 @@ func (s *survivors) look(streams []proc.File, elapsed time.Duration) (busy strin
 	return busy
 }
 
+// adoptStrangers takes in the sessions of those that hold the streams, and reports whether any is new.
+func (s *survivors) adoptStrangers(streams []proc.File) (found bool) {
+	for _, pid := range s.strangers {
+		session, err := unix.Getsid(pid)
+		if err == nil && !slices.Contains(s.adopted, session) && isSeenWriting(pid, streams...) {
+			s.adopted = append(s.adopted, session)
+			s.ever = true
+			found = true
+		}
+	}
+	s.strangers = nil
+	return found
+}
+
 // sort finds the filters, and adds the other processes to the jobs.
 func (s *survivors) sort(streams []proc.File) {
-	members := proc.Members(s.session)
-	maps.DeleteFunc(s.jobs, func(pid int, isJob bool) bool { return !isJob || !slices.Contains(members, pid) })
+	var outsiders []int
+	s.adopted = slices.DeleteFunc(s.adopted, func(session int) bool {
+		members := proc.Members(session)
+		outsiders = append(outsiders, members...)
+		return len(members) == 0
+	})
+	members := append(proc.Members(s.session), outsiders...)
+	maps.DeleteFunc(s.jobs, func(pid int, _ bool) bool { return !slices.Contains(members, pid) })
 	found := map[int]*survivor{}
 	for _, pid := range members {
 		if s.own[pid] || s.jobs[pid] {
@@ -181,7 +191,7 @@ func (s *survivors) sort(streams []proc.File) {
 			s.jobs[pid] = true
 		case p.hasReadPipe || eldest.mayBeFilter():
 			// zsh and Apple's bash make "> >(…)" ignore the keyboard too, but run more than one program there in a subshell.
-			p.doubtful = !p.hasReadPipe || eldest.info.IgnoresKeyboard && !eldest.info.Forked
+			p.doubtful = !p.hasReadPipe || eldest.info.IgnoresKeyboard && !eldest.info.Forked || slices.Contains(outsiders, pid)
 			s.filters[pid] = p
 		default:
 			s.addJob(pid, p, streams)
@@ -253,62 +263,4 @@ func (s *survivors) keepFed(shell *survivor, streams []proc.File) {
 		}
 	}
 	s.filters = kept
-}
-
-// inspect looks at a process. For one that has ended, it returns a survivor that holds nothing.
-func inspect(pid int) (p *survivor, alive bool) {
-	p = &survivor{}
-	if p.info, alive = proc.Inspect(pid); !alive {
-		return p, false
-	}
-	var err error
-	p.descriptors, err = proc.Descriptors(pid)
-	p.hidden = err == unix.EACCES || err == unix.EPERM //nolint:errorlint // a bare errno
-	return p, true
-}
-
-// isSeenWriting reports whether a process has one of the files open for writing, as far as the system shows.
-func isSeenWriting(pid int, files ...proc.File) bool {
-	descriptors, _ := proc.Descriptors(pid)
-	return (&survivor{descriptors: descriptors}).mayWrite(files...)
-}
-
-// input returns the process's standard input, if that is a pipe.
-func (p *survivor) input() (pipe proc.File, ok bool) {
-	for _, d := range p.descriptors {
-		if d.Number == 0 {
-			return d.File, d.Pipe && d.Reads
-		}
-	}
-	return pipe, false
-}
-
-func (p *survivor) readsPipe() bool {
-	_, ok := p.input()
-	return ok
-}
-
-// mayBeFilter reports whether a process that does not seem to read a pipe may be a filter all the same.
-func (p *survivor) mayBeFilter() bool {
-	if p.hidden {
-		return !p.info.IgnoresKeyboard
-	}
-	// A shell's child may not yet have had the time to make the pipe its standard input.
-	starting := p.info.Forked && p.info.Running && p.info.CPU < 20*time.Millisecond
-	// tr closes its standard input before it flushes its output.
-	ending := !slices.ContainsFunc(p.descriptors, func(d proc.Descriptor) bool { return d.Number == 0 })
-	return starting || ending
-}
-
-func (p *survivor) mayWrite(files ...proc.File) bool {
-	return p.hidden || slices.ContainsFunc(p.descriptors, func(d proc.Descriptor) bool { return d.Writes && slices.Contains(files, d.File) })
-}
-
-// mayFeed reports whether p may write to a filter's input.
-func (p *survivor) mayFeed(filter *survivor, streams []proc.File) bool {
-	if filter.hidden {
-		return slices.ContainsFunc(p.descriptors, func(d proc.Descriptor) bool { return d.Pipe && d.Writes && !slices.Contains(streams, d.File) })
-	}
-	input, readsPipe := filter.input()
-	return readsPipe && p.mayWrite(input)
 }
