@@ -51,11 +51,11 @@ type Descriptor struct {
 	Reads, Writes bool
 }
 
-// Members returns the live processes of a session.
-func Members(session int) []int {
+// Members returns the live processes of the given sessions.
+func Members(sessions ...int) []int {
 	return slices.DeleteFunc(all(), func(pid int) bool {
 		id, err := unix.Getsid(pid)
-		return err != nil || id != session || isZombie(pid)
+		return err != nil || !slices.Contains(sessions, id) || isZombie(pid)
 	})
 }
 

@@ -83,7 +83,7 @@ func TestJobsThatReadPipesAreNotWaitedFor(t *testing.T) {
 		s.want("sleep 300 | cat & echo started", "started\n")
 		s.want("f() { echo config | sleep 300 & }; f", "")
 		s.want("f() { while :; do :; done & }; f; echo started", "started\n")
-		s.want("kill $!", "")
+		s.run(shell.Request{Code: "kill $!; wait $!"})
 		s.want("f() { (until test -e go; do sleep 0.01; done; echo late) | (cat; : >done) & }; f", "")
 		s.want(releaseJob+"; echo mine", "mine\n")
 	})
@@ -134,6 +134,18 @@ func TestAShellBehindAnotherProgram(t *testing.T) {
 	inEach(t, []string{"timeout 300 bash"}, false, func(_ *testing.T, s *session) {
 		s.want("sh -c '"+lateJob+"'", "")
 		s.want(releaseJob+"; echo mine > >(sleep 0.1; cat)", "mine\n")
+	})
+}
+
+func TestDaemonsAreJobs(t *testing.T) {
+	inEach(t, []string{"sh"}, false, func(_ *testing.T, s *session) {
+		s.want("echo '"+strings.TrimSuffix(lateJob, "&")+"' >job", "")
+		for range 10 {
+			for _, detach := range []string{"setsid", "setsid; fork and exit"} {
+				s.want(`rm -f go done; perl -MPOSIX -e 'fork and exit; `+detach+`; exec "sh", "job"'`, "")
+				s.want(releaseJob+"; echo mine", "mine\n")
+			}
+		}
 	})
 }
 

@@ -26,7 +26,7 @@ type posix struct {
 	outerEval, eval string
 	prepare         string
 	// load sets __shout from the file %s. If loadRuns is set it runs the file, which must then assign.
-	// bash is silenced meanwhile, since that is when it announces a job that was killed since the last command.
+	// bash is silenced meanwhile, and made to parse something, which is when it announces a job that was killed.
 	load     string
 	loadRuns bool
 	// exec makes the redirection %s last.
@@ -62,7 +62,7 @@ var (
 		eval:      "builtin command eval",
 		prepare:   "builtin shopt -s expand_aliases;",
 		// "." would fire a RETURN trap.
-		load: "{ __shout=$(<%s); } 2>/dev/null",
+		load: "{ __shout=$(<%s) && builtin eval 'builtin :'; } 2>/dev/null",
 		// "builtin exec" undoes its own redirections, so a function named exec is put aside for a moment.
 		exec: `if \builtin declare -F exec >/dev/null; then __shout=$(\builtin declare -f exec); \builtin unset -f exec; ` +
 			`\exec %[1]s; \builtin eval "function ${__shout#function }"; else \exec %[1]s; fi`,

@@ -28,7 +28,9 @@ type survivors struct {
 	filters map[int]*survivor
 	// strangers are processes that may have left the session, and are yet to be looked at.
 	strangers []int
-	// adopted are the other sessions in which a process was found to hold the shell's streams.
+	// unsorted are the new processes of the session, until the next look.
+	unsorted []int
+	// adopted are the sessions that the shell's descendants have made.
 	adopted []int
 
 	// shareStreams is set if a job may write to the shell's streams.
@@ -65,6 +67,7 @@ func (s *survivors) newMembers() []int {
 	members, strangers := s.watch.New(s.session)
 	s.strangers = append(s.strangers, strangers...)
 	members = slices.DeleteFunc(members, func(pid int) bool { return s.own[pid] || s.jobs[pid] })
+	s.unsorted = append(s.unsorted, members...)
 	s.ever = s.ever || len(members) > 0
 	return members
 }
@@ -89,6 +92,7 @@ func (s *survivors) addJobs() {
 		}
 	}
 	s.strangers = nil
+	s.unsorted = nil
 }
 
 // filterHolds reports whether a filter that the shell feeds may write to one of the files.
@@ -157,15 +161,29 @@ func (s *survivors) adoptStrangers(streams []proc.File) (found bool) {
 	return found
 }
 
+// list returns the processes of the shell's session and the adopted ones, and which of them are outside the shell's.
+func (s *survivors) list() (members, outsiders []int) {
+	// Any process may have made a session of its own since it was seen, and that has the process's id.
+	sessions := slices.Concat([]int{s.session}, s.adopted, s.unsorted, slices.Collect(maps.Keys(s.filters)))
+	members = proc.Members(sessions...)
+	s.unsorted = nil
+	s.adopted = nil
+	for _, pid := range members {
+		session, err := unix.Getsid(pid)
+		if err != nil {
+			session = pid // it has ended, and may have left a child there
+		}
+		if session != s.session {
+			outsiders = append(outsiders, pid)
+			s.adopted = append(s.adopted, session)
+		}
+	}
+	return members, outsiders
+}
+
 // sort finds the filters, and adds the other processes to the jobs.
 func (s *survivors) sort(streams []proc.File) {
-	var outsiders []int
-	s.adopted = slices.DeleteFunc(s.adopted, func(session int) bool {
-		members := proc.Members(session)
-		outsiders = append(outsiders, members...)
-		return len(members) == 0
-	})
-	members := append(proc.Members(s.session), outsiders...)
+	members, outsiders := s.list()
 	maps.DeleteFunc(s.jobs, func(pid int, _ bool) bool { return !slices.Contains(members, pid) })
 	found := map[int]*survivor{}
 	for _, pid := range members {
