@@ -130,9 +130,30 @@ func (c *Comparison) outline() []*Alignment {
 			output = c.Frames[i].Text
 			a.Prompted = c.Frames[i].Prompted
 		}
-		a.Got = splitLines(c.Notation.render(output, c.Status))
+		text := c.Notation.render(output, c.Status)
+		if a.Unordered {
+			text += finalBlankLines(a, output, text)
+		}
+		a.Got = splitLines(text)
 	}
 	return alignments
+}
+
+// finalBlankLines returns as many of the blank lines that end the output as unordered
+// lines expect and the rest of it, which is text, lacks. Any line may come last.
+func finalBlankLines(a *Alignment, output, text string) string {
+	lacking := 0
+	for _, want := range a.Want {
+		if want.Text == "" || want.Text == parser.EscapeSuffix {
+			lacking++
+		}
+	}
+	for line := range strings.Lines(text) {
+		if line == "\n" {
+			lacking--
+		}
+	}
+	return strings.Repeat("\n", max(0, min(lacking, len(output)-len(text))))
 }
 
 // Alignments pairs the expected lines with the actual ones: those of the output, and then those

@@ -27,6 +27,9 @@ func (Cram) HasDirectives() bool { return false }
 // WithVariables implements Notation.
 func (c Cram) WithVariables(map[string]string) Notation { return c }
 
+// WithoutCapture implements Notation.
+func (c Cram) WithoutCapture(string, string) Notation { return c }
+
 // Variants implements Notation.
 func (c Cram) Variants() []Notation { return []Notation{c} }
 

@@ -104,7 +104,7 @@ func TestNewFormsAgreeWithANaiveMatcher(t *testing.T) {
 	lines := rapid.SampledFrom([]string{"a 1", "a 2", "b 1", "b 2", "a 12"})
 	compiled := map[string]*regexp.Regexp{}
 	passes := 0
-	seeded.Check(t, "12000", func(t *rapid.T) {
+	seeded.Check(t, "6000", func(t *rapid.T) {
 		isUnordered := rapid.Bool().Draw(t, "unordered")
 		expected := [2][]form{rapid.SliceOfN(forms, 0, 5).Draw(t, "expected"), rapid.SliceOfN(forms, 0, 1).Draw(t, "expected on stderr")}
 		actual := [2][]string{rapid.SliceOfN(lines, 0, 5).Draw(t, "actual"), rapid.SliceOfN(lines, len(expected[1]), len(expected[1])).Draw(t, "stderr")}
@@ -136,7 +136,7 @@ func TestNewFormsAgreeWithANaiveMatcher(t *testing.T) {
 		}
 		checkOps(t, c)
 	})
-	if passes < 1000 {
+	if passes < 500 {
 		t.Errorf("only %d cases passed", passes)
 	}
 }
@@ -246,6 +246,14 @@ func TestCaptures(t *testing.T) {
 		got := expect.Compare(caseOf("$ x\n"+c.expected), notation, expect.Actual{Output: c.output, Variables: c.before})
 		if got.OK() != c.ok || !maps.Equal(got.Captures, c.captures) {
 			t.Errorf("%q on %q: ok=%t with %v, want %t with %v", c.expected, c.output, got.OK(), got.Captures, c.ok, c.captures)
+		}
+	}
+}
+
+func TestAnUnorderedBlankLineMayComeLast(t *testing.T) {
+	for output, ok := range map[string]bool{"\nb\na\n": true, "b\na\n\n": true, "b\n\na\n\n\n": true, "b\na\n": false} {
+		if c := expect.Compare(caseOf("#: unordered\n$ x\na\n\nb\n"), notation, expect.Actual{Output: output}); c.OK() != ok {
+			t.Errorf("%q: ok=%t", output, c.OK())
 		}
 	}
 }

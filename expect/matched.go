@@ -67,6 +67,17 @@ func (c *Comparison) segmentAt(written string, col int) (segment Segment, openIn
 	return Segment{}, 0
 }
 
+// Row returns a text that is the same for the runs of one @each row, and differs between rows.
+func (c *Comparison) Row() string {
+	row := ""
+	if transcript, hasNames := c.Notation.(*Transcript); hasNames {
+		for _, name := range transcript.options.RowNames {
+			row += name + "=" + transcript.options.Values[name] + "\x00"
+		}
+	}
+	return row
+}
+
 // Value is what a variable of @each or @var stood for.
 type Value struct {
 	Name, Text string

@@ -14,10 +14,15 @@ import (
 // wins, then the longest, then a value, a capture and a pattern in that order.
 func (t *Transcript) Recognize(line, code string, kept []Span) []Segment {
 	r := recognizer{notation: t, line: line, code: code}
+	// A variable that keeps its place captures there, even if some text before it would do.
+	kept = slices.Clone(kept)
+	for i := range kept {
+		kept[i] = r.capture(kept[i])
+	}
 	at := 0
 	for _, span := range kept {
 		r.search(at, span.Start)
-		r.add(span)
+		r.spans = append(r.spans, span)
 		at = span.End
 	}
 	r.search(at, len(line))
@@ -31,7 +36,8 @@ type recognizer struct {
 	spans      []Span
 }
 
-func (r *recognizer) add(span Span) {
+// capture gives the variable of a span its value. If that has another already, it returns the span as literal text.
+func (r *recognizer) capture(span Span) Span {
 	if span.Segment.Kind == Capture {
 		text := r.line[span.Start:span.End]
 		if earlier := r.notation.resolve(span.Segment.Name); earlier.Kind == Variable && earlier.Text != text {
@@ -40,7 +46,7 @@ func (r *recognizer) add(span Span) {
 			r.notation = r.notation.with(map[string]string{span.Segment.Name: text})
 		}
 	}
-	r.spans = append(r.spans, span)
+	return span
 }
 
 // search adds the spans that lie within [from, to).
@@ -64,6 +70,9 @@ func (r *recognizer) search(from, to int) {
 			if next[i].Start < from {
 				next[i].Start, next[i].End = r.findMatch(next[i].Segment.declared, from, to, values)
 			}
+			for r.isPassedOver(next[i]) {
+				next[i].Start, next[i].End = r.findMatch(next[i].Segment.declared, next[i].End, to, values)
+			}
 		}
 		next = slices.DeleteFunc(next, func(span Span) bool { return span.Start < 0 })
 		candidates := slices.Concat(values[:min(len(values), 1)], next)
@@ -71,7 +80,7 @@ func (r *recognizer) search(from, to int) {
 			return
 		}
 		best := slices.MinFunc(candidates, leftmostLongest)
-		r.add(best)
+		r.spans = append(r.spans, r.capture(best))
 		from = best.End
 		if best.Segment.Kind == Capture {
 			// The variable has a value from here on.
@@ -79,6 +88,10 @@ func (r *recognizer) search(from, to int) {
 			return
 		}
 	}
+}
+
+func (r *recognizer) isPassedOver(span Span) bool {
+	return span.Start >= 0 && slices.Contains(r.notation.passedOver, Value{Name: span.Segment.Name, Text: r.line[span.Start:span.End]})
 }
 
 func leftmostLongest(a, b Span) int { return cmp.Or(a.Start-b.Start, b.End-a.End) }

@@ -47,6 +47,8 @@ type Transcript struct {
 	// variables holds the values of vars.
 	variables map[string]string
 	rowNaming rowNaming
+	// passedOver holds the texts that are not to be captured.
+	passedOver []Value
 }
 
 // NewTranscript returns the notation for one run of a file.
@@ -89,6 +91,13 @@ func (t *Transcript) with(variables map[string]string) *Transcript {
 	bound := *t
 	bound.variables = merged(t.variables, variables)
 	return &bound
+}
+
+// WithoutCapture implements Notation.
+func (t *Transcript) WithoutCapture(name, text string) Notation {
+	other := *t
+	other.passedOver = append(slices.Clip(t.passedOver), Value{Name: name, Text: text})
+	return &other
 }
 
 // merged returns a new map with the entries of both, of which the later win.

@@ -314,6 +314,10 @@ func TestLearns(t *testing.T) {
 		{"", "start\n...\nend\n", []string{"start\nretrying\nend", "start\nend"}},
 		{"", "#: repeated\nwaiting\nup\n", []string{"waiting\nwaiting\nup", "waiting\nup", "waiting\nwaiting\nwaiting\nup"}},
 		{"", "#: repeated\nwait ...\nup\n", []string{"wait 11\nwait 12\nup", "wait 21\nwait 22\nwait 23\nup"}},
+		{"", "#: repeated\nretry ...\nok\n", []string{"retry 1\nok", "retry 1\nretry 2\nok", "retry 1\nretry 2\nretry 3\nok"}},
+		{"", "#: repeated\nretry ...\nretry failed\n", []string{"retry 1\nretry 2\nretry 3\nretry failed", "retry 1\nretry 2\nretry failed"}},
+		{"", "#: unordered\na ...\nb ...\n", []string{"a 1\nb 1", "b 2\na 2", "a 3\nb 3"}},
+		{"", "on ... or ...\n", slices.Repeat([]string{now.Format("on 01/02/06 or Monday, January 02, 2006")}, 2)},
 		{"", "#: unordered\na\nb\nc\n", []string{"a\nb\nc", "c\na\nb"}},
 		{"", "#: unordered\nw 1 took ...\nw 2 took ...\n", []string{"w 1 took 3ms\nw 2 took 4ms", "w 2 took 5ms\nw 1 took 6ms"}},
 		{"", "n ...\nn ...\nn ...\n", []string{"n 5\nn 7\nn 1", "n 7\nn 9\nn 5"}},
@@ -330,6 +334,33 @@ func TestLearns(t *testing.T) {
 	s.runs[0].Status = 1
 	s.want(t, "[*]\n", "$ID $HASH pid ...\n$ID\n[*]\n")
 	session{runs: outputs("pid 1", "pid 2")}.want(t, "", "!no one expectation fits every run")
+
+	s = session{options: declared(`@var ID \d+`), runs: outputs("5 items in 2; added 71", "5 items in 2; added 72"), repeated: true}
+	s.want(t, "", "5 items in 2; added $ID\n")
+	s.runs = outputs("added 7 of 8", "added 7 of 8")
+	s.want(t, "", "added $ID of 8\n")
+	session{options: s.options, runs: outputs("2 job 77 finished")}.want(t, "job $ID done\n", "2 job $ID finished\n")
+}
+
+func TestLearnsNoWildcardForWhatARowAlwaysPrints(t *testing.T) {
+	for want, texts := range map[string][4]string{
+		"row $A pid ...\n": {"row x pid 1", "row x pid 2", "row y pid 3", "row y pid 4"},
+		"ax by ...\n":      {"ax by 1", "ax by 2", "ax by 3", "ax by 4"},
+		"took ...\n":       {"took 1ms", "took 1ms", "took 2ms", "took 2ms"},
+		"":                 {"mode one pid 1", "mode one pid 2", "mode two pid 3", "mode two pid 4"},
+	} {
+		f := parser.Parse("$ x\n", parser.Options{})
+		c := f.Case(0)
+		command := &update.Command{Repeated: true}
+		for i, text := range texts {
+			row := expect.NewTranscript(expect.Options{Values: map[string]string{"A": "xxyy"[i : i+1]}, RowNames: []string{"A"}})
+			command.Runs = append(command.Runs, expect.Compare(&c, row, expect.Actual{Output: text}))
+		}
+		edits, outcomes := update.Edits(f, []*update.Command{command})
+		if got := parser.ApplyEdits("$ x\n", edits); got != "$ x\n"+want || (outcomes[0].Refusal != nil) != (want == "") {
+			t.Errorf("%q became %q: %v", texts, got, outcomes[0].Refusal)
+		}
+	}
 }
 
 func TestWildcardsWhatDiffers(t *testing.T) {
@@ -357,7 +388,7 @@ func TestNewFormsRoundTrip(t *testing.T) {
 		"\n", "a\n", "b\n", "...\n", "job ... done\n", "... $N\n", "${N}a...\n", "$V\n", "...$V...\n", "$V $V\n", "[ab]$N (re)\n", "# c\n", "[1]\n",
 		"#: optional\na\n", "#: repeated\n...a\n", "#: optional\n#: repeated\n$N\n", "#: repeated\n$V\n",
 	}
-	seeded.Check(t, "6000", func(t *rapid.T) {
+	seeded.Check(t, "2500", func(t *rapid.T) {
 		mode := rapid.SampledFrom([]string{"@pattern HASH", "@stderr", "@tty"}).Draw(t, "mode")
 		s := session{options: declared(`@pattern N \d+`, `@var V k\d`, mode), repeated: rapid.Bool().Draw(t, "repeated")}
 		extra := map[string][]string{

@@ -23,18 +23,9 @@ func learn(runs []*expect.Comparison, failed *expect.Comparison) (*draft, error)
 		}
 	}
 	var best *learner
-	for variant, notation := range base.Notation.Variants() {
-		exact := rewrite(base, notation)
-		l := newLearner(exact, runs, variant, time.Now())
-		fits := l.loosen()
-		if l.isLoosened && !exact.unordered && notation.HasDirectives() {
-			shuffled := newLearner(exact, runs, variant, time.Now())
-			shuffled.draft.unordered = true
-			if shuffled.loosen() && (!fits || shuffled.beats(l)) {
-				l, fits = shuffled, true
-			}
-		}
-		if fits && (best == nil || l.steadiness() > best.steadiness()) {
+	for variant := range base.Notation.Variants() {
+		l := learnFrom(base, runs, variant, nil)
+		if l != nil && (best == nil || l.sum(vary.Steadiness) > best.sum(vary.Steadiness)) {
 			best = l
 		}
 	}
@@ -43,118 +34,89 @@ func learn(runs []*expect.Comparison, failed *expect.Comparison) (*draft, error)
 		return nil, errors.New("no one expectation fits every run")
 	case best.isLoosened && !best.anyLine(vary.HasSubstance):
 		return nil, errors.New("all of the output varies, so nothing would be left to check; declare a @pattern for it")
+	case best.isLoosened && hidesRows(best):
+		return nil, errors.New("no one expectation fits every @each row, and what a row always prints gets no wildcard")
 	}
-	return best.draft, nil
+	return withVaryingCaptures(best, base).draft, nil
 }
 
-var errNotInParts = errors.New("the output differs in more than parts of its lines")
-
-// wildcard returns the old expectation with wildcards where the runs differ from it.
-func wildcard(runs []*expect.Comparison) (*draft, error) {
-	// The editor asks this of every failure, so it must be quick.
-	const mostBytes = 1 << 18
-	for _, run := range runs {
-		differing := 0
-		for _, a := range run.Alignments() {
-			for _, op := range a.Ops {
-				for i := 0; op.Want+i < op.WantEnd && op.Kind == expect.Replace; i++ {
-					differing += len(a.Want[op.Want+i].Text) + len(a.Got.At(op.Got+i))
-				}
-				if op.Kind == expect.Insert || op.Kind == expect.Delete || differing > mostBytes {
-					return nil, errNotInParts
-				}
-			}
-		}
-		if !run.StatusOK {
-			return nil, errors.New("the status differs")
+// learnFrom learns in one variant of the notation, in order or else unordered. It returns nil if neither fits.
+// passedOver holds texts that are not to be captured.
+func learnFrom(base *expect.Comparison, runs []*expect.Comparison, variant int, passedOver []expect.Value) *learner {
+	notation := base.Notation.Variants()[variant]
+	for _, value := range passedOver {
+		notation = notation.WithoutCapture(value.Name, value.Text)
+	}
+	exact := rewrite(base, notation)
+	ordered := newLearner(exact, runs, variant, time.Now())
+	fits := ordered.loosen()
+	if ordered.isLoosened && !exact.unordered && notation.HasDirectives() {
+		shuffled := newLearner(exact, runs, variant, time.Now())
+		shuffled.draft.unordered = true
+		if shuffled.loosen() && (!fits || shuffled.beats(ordered)) {
+			return shuffled
 		}
 	}
-	unchanged := newDraft(runs[0])
-	for i := range unchanged.parts {
-		p := &unchanged.parts[i]
-		for w := range p.old.Want {
-			p.lines = append(p.lines, lineOf(&p.old.Want[w]))
-		}
+	if !fits {
+		return nil
 	}
-	l := newLearner(unchanged, runs, 0, time.Time{})
-	l.mergeLines()
-	if l.lostWholeLine || !l.draft.fits(runs) {
-		return nil, errNotInParts
+	return ordered
+}
+
+// hidesRows reports whether a draft has wildcards for what differs only between @each rows. It
+// then checks less than each row would by itself. Times and ids may agree within a row by chance, so they do not count.
+func hidesRows(all *learner) bool {
+	rows := map[string][]*expect.Comparison{}
+	for _, run := range all.runs {
+		rows[run.Row()] = append(rows[run.Row()], run)
 	}
-	return l.draft, nil
-}
-
-// learner loosens a draft until it fits several runs.
-type learner struct {
-	draft *draft
-	runs  []*expect.Comparison
-	// variant is the index of the variant of each run's notation that the draft is written in.
-	variant int
-	now     time.Time
-	// isLoosened is set once a line has changed, and lostWholeLine if one has kept none of its words.
-	isLoosened, lostWholeLine bool
-}
-
-func newLearner(d *draft, runs []*expect.Comparison, variant int, now time.Time) *learner {
-	return &learner{draft: d.separated(), runs: runs, variant: variant, now: now}
-}
-
-// loosen reports whether the draft then fits.
-func (l *learner) loosen() bool {
-	l.mergeLines()
-	// Lines are paired better once they have their wildcards, so a few rounds may be needed.
-	const rounds = 4
-	for range rounds {
-		if l.draft.fits(l.runs) {
-			return true
-		}
-		if !l.draft.notation.HasDirectives() {
+	if len(rows) == 1 {
+		return false
+	}
+	checked := all.sum(vary.Significance)
+	for _, runs := range rows {
+		if alone := learnFrom(runs[0], runs, all.variant, nil); alone == nil || alone.sum(vary.Significance) <= checked {
 			return false
 		}
-		l.allowOtherCounts()
-		l.mergeLines()
 	}
-	return l.draft.fits(l.runs)
+	return true
 }
 
-// beats reports whether an unordered draft is a better account of the runs than an ordered one.
-// Lines of one form may have the same numbers by chance. That shows in a line that another's wildcards would match too.
-func (l *learner) beats(ordered *learner) bool {
-	if !l.isLoosened {
-		return true
-	}
-	const sample = 200
-	for _, p := range l.draft.parts {
-		lines := p.lines[:min(len(p.lines), sample)]
-		for _, loose := range lines {
-			if !slices.ContainsFunc(l.draft.notation.Read(loose.text), isWildcard) || parser.IsAnyLines(loose.text) {
-				continue
-			}
-			covers := func(other line) bool {
-				return other.text != loose.text && expect.Matches(l.draft.notation, loose.text, other.text)
-			}
-			if slices.ContainsFunc(lines, covers) {
-				return false
-			}
+// withVaryingCaptures moves a new capture from text that is the same in every run to a later match that is not, if there is one.
+func withVaryingCaptures(first *learner, base *expect.Comparison) *learner {
+	const tries = 8
+	var passedOver []expect.Value
+	best := first
+	varying, steady := first.newCaptures(base)
+	for try := 0; try < tries && len(steady) > 0; try++ {
+		passedOver = append(passedOver, steady...)
+		next := learnFrom(base, first.runs, first.variant, passedOver)
+		if next == nil {
+			break
+		}
+		var nowVarying int
+		nowVarying, steady = next.newCaptures(base)
+		if nowVarying > varying {
+			best, varying = next, nowVarying
 		}
 	}
-	return l.steadiness() > ordered.steadiness()+1
+	return best
 }
 
-func (l *learner) steadiness() int {
-	total := 0
-	l.anyLine(func(segments []expect.Segment) bool {
-		total += vary.Steadiness(segments)
-		return false
-	})
-	return total
-}
-
-func (l *learner) anyLine(holds func([]expect.Segment) bool) bool {
-	for _, p := range l.draft.parts {
-		if slices.ContainsFunc(p.lines, func(one line) bool { return holds(l.draft.notation.Read(one.text)) }) {
-			return true
+// newCaptures looks at the variables that the draft captures and a run did not. It counts those that vary, and returns the others.
+func (l *learner) newCaptures(base *expect.Comparison) (varying int, steady []expect.Value) {
+	if len(base.Notation.Enabled().Declared) == 0 {
+		return 0, nil
+	}
+	compared := compareAll(l.draft.asCase(), l.runs)
+	for name, text := range compared[0].Captures {
+		switch {
+		case base.Captures[name] != "":
+		case slices.ContainsFunc(compared, func(run *expect.Comparison) bool { return run.Captures[name] != text }):
+			varying++
+		default:
+			steady = append(steady, expect.Value{Name: name, Text: text})
 		}
 	}
-	return false
+	return varying, steady
 }

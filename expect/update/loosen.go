@@ -5,7 +5,6 @@ import (
 
 	"shout/expect"
 	"shout/expect/vary"
-	"shout/parser"
 )
 
 // noLine stands for an expected line that has no actual one.
@@ -115,82 +114,4 @@ func (l *learner) isAlikeAcross(notation expect.Notation, a *expect.Alignment) b
 		}
 	}
 	return true
-}
-
-// allowOtherCounts loosens the places where some run has more lines or fewer. If they are
-// more of a line next to them, that line becomes a repeated one. Otherwise a lone "..." stands for them.
-func (l *learner) allowOtherCounts() {
-	compared := compareAll(l.draft.asCase(), l.runs)
-	for i := range l.draft.parts {
-		p := &l.draft.parts[i]
-		u := unevenness{lines: p.lines, isMissing: make([]bool, len(p.lines)), hasExtraBefore: make([]bool, len(p.lines)+1)}
-		for _, run := range compared {
-			u.note(run.Alignments()[i])
-		}
-		p.lines = u.loosened(l.draft.notation)
-		l.isLoosened = true
-	}
-}
-
-// unevenness is where the runs have other lines than a part.
-type unevenness struct {
-	lines                     []line
-	isMissing, hasExtraBefore []bool
-}
-
-func (u *unevenness) note(a *expect.Alignment) {
-	for _, op := range a.Ops {
-		for w := op.Want; w < op.WantEnd && op.Kind == expect.Delete; w++ {
-			hasTwin := func(other int) bool {
-				return other >= 0 && other < len(u.lines) && u.lines[other].text == u.lines[w].text
-			}
-			if hasTwin(op.Want-1) || hasTwin(op.WantEnd) {
-				u.lines[w].repeated = true
-			} else {
-				u.isMissing[w] = true
-			}
-		}
-		for g := op.Got; g < op.GotEnd && op.Kind == expect.Insert; g++ {
-			takes := func(w int) bool { return w >= 0 && w < len(u.lines) && a.Want[w].Matches(a.Got.At(g)) }
-			switch {
-			case takes(op.Want - 1):
-				u.lines[op.Want-1].repeated = true
-			case takes(op.Want):
-				u.lines[op.Want].repeated = true
-			default:
-				u.hasExtraBefore[op.Want] = true
-			}
-		}
-	}
-}
-
-func (u *unevenness) loosened(notation expect.Notation) []line {
-	var lines []line
-	add := func(next line) {
-		// A line that checks nothing is of no use next to a lone "...", and equal lines are of no use next to a repeated one.
-		for last := len(lines) - 1; last >= 0; last-- {
-			previous := lines[last]
-			switch {
-			case previous.text == next.text && (previous.repeated || next.repeated):
-				next = line{text: next.text, origin: previous.origin, repeated: true, optional: previous.optional && next.optional}
-			case parser.IsAnyLines(previous.text) && vary.ChecksNothing(notation.Read(next.text)):
-				return
-			case !parser.IsAnyLines(next.text) || !vary.ChecksNothing(notation.Read(previous.text)):
-				lines = append(lines, next)
-				return
-			}
-			lines = lines[:last]
-		}
-		lines = append(lines, next)
-	}
-	anyLines := line{text: parser.Ellipsis, origin: isNew}
-	for w, hasExtra := range u.hasExtraBefore {
-		if hasExtra || w < len(u.lines) && u.isMissing[w] {
-			add(anyLines)
-		}
-		if w < len(u.lines) && !u.isMissing[w] {
-			add(u.lines[w])
-		}
-	}
-	return lines
 }

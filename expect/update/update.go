@@ -137,7 +137,7 @@ func (c *Command) check() error {
 
 // runNoun says what the command's runs are, for a message.
 func (c *Command) runNoun() string {
-	if !c.Repeated && len(c.Runs[0].Notation.Variants()) > 1 {
+	if !c.Repeated && c.Runs[0].Row() != "" {
 		return "@each row"
 	}
 	return "run"

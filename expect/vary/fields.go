@@ -42,10 +42,12 @@ func (k fieldKind) mayVary() bool { return k >= number }
 // The forms of date that programs print, besides those of the built-in patterns.
 const (
 	clock      = `\d\d:\d\d(?::\d\d(?:\.\d+)?)?`
-	monthDay   = parser.MonthRegexp + ` +` + parser.DayRegexp
-	otherDates = `(?:` + parser.WeekdayRegexp + `,? )?(?:` + monthDay + `,? +\d{4}|` + parser.DayRegexp + `[ /-]` + parser.MonthRegexp + `[ /-]\d{4})(?:[ :]` + clock + `(?: [+-]\d{4})?)?|` +
-		`(?:` + parser.WeekdayRegexp + ` )?(?:` + monthDay + `|` + parser.DayRegexp + ` ` + parser.MonthRegexp + `) ` + clock + `|` +
-		`(?:\d{4}/\d\d/\d\d|\d\d?/\d\d?/\d{4}|\d\d\.\d\d\.\d{4})(?: ` + clock + `)?|` +
+	weekday    = `(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|` + parser.WeekdayRegexp + `)`
+	month      = `(?:January|February|March|April|June|July|August|September|October|November|December|` + parser.MonthRegexp + `)`
+	monthDay   = month + ` +` + parser.DayRegexp
+	otherDates = `(?:` + weekday + `,? )?(?:` + monthDay + `,? +\d{4}|` + parser.DayRegexp + `[ /-]` + month + `[ /-]\d{4})(?:[ :]` + clock + `(?: [+-]\d{4})?)?|` +
+		`(?:` + weekday + ` )?(?:` + monthDay + `|` + parser.DayRegexp + ` ` + month + `) ` + clock + `|` +
+		`(?:\d{4}/\d\d/\d\d|\d\d?/\d\d?/\d{4}|\d\d/\d\d/\d\d|\d\d\.\d\d\.\d{4})(?: ` + clock + `)?|` +
 		`\d{4}-\d\d-\d\d[T_-]\d\d[-_.]?\d\d[-_.]?\d\dZ?|\d{8}[_-]\d{6}`
 )
 
@@ -115,9 +117,9 @@ func firstField(text string) (fieldKind, int) {
 
 // mayStartForm is a quick test that a word, with the rest of its line, may start one of the forms. It halves the time to learn a long output.
 func mayStartForm(word, rest string) bool {
-	const uuidStart, dayOrMonth = 8, 3
+	const uuidStart = 8
 	if !isDigit(word[0]) {
-		return len(word) == uuidStart && strings.HasPrefix(rest, "-") || len(word) == dayOrMonth && unicode.IsUpper(rune(word[0]))
+		return len(word) == uuidStart && strings.HasPrefix(rest, "-") || strings.IndexByte("ADFJMNOSTW", word[0]) >= 0
 	}
 	next, isSpaced := strings.CutPrefix(rest, " ")
 	startsUnitOrMonth := strings.IndexAny(next[:min(len(next), 2)], "nuµμmshJFMASOND") == 0

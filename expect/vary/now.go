@@ -12,7 +12,7 @@ import (
 func NamesNow(line string, now time.Time) bool {
 	// Cutting a line into fields is slow, and any such part has one of these.
 	const epochDigits = 3
-	hints := []string{":", strconv.Itoa(now.Year() / 100), strconv.FormatInt(now.Unix(), 10)[:epochDigits]}
+	hints := []string{":", "/", strconv.Itoa(now.Year() / 100), strconv.FormatInt(now.Unix(), 10)[:epochDigits]}
 	if len(line) > LongestLine || !slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(line, hint) }) {
 		return false
 	}
@@ -71,11 +71,11 @@ func isToday(text string, now time.Time) bool {
 			before, after, found := strings.Cut(text, day.Format(layout))
 			return found && (before == "" || !isDigit(before[len(before)-1])) && (after == "" || !isDigit(after[0]))
 		}
-		withYear := []string{"2006-01-02", "2006/01/02", "20060102", "02/Jan/2006", "02-Jan-2006", "1/2/2006", "01/02/2006", "02/01/2006", "02.01.2006"}
+		withYear := []string{"2006-01-02", "2006/01/02", "20060102", "02/Jan/2006", "02-Jan-2006", "1/2/2006", "01/02/2006", "02/01/2006", "02.01.2006", "01/02/06", "02/01/06"}
 		if slices.ContainsFunc(withYear, has) {
 			return true
 		}
-		return slices.ContainsFunc([]string{"Jan 2", "Jan 02", "2 Jan", "02 Jan"}, has) && !hasOtherYear(text, day)
+		return slices.ContainsFunc([]string{"Jan 2", "Jan 02", "2 Jan", "02 Jan", "January 2", "January 02", "2 January", "02 January"}, has) && !hasOtherYear(text, day)
 	})
 }
 

@@ -1,6 +1,7 @@
 package vary
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -120,16 +121,22 @@ func IsAlike(expected, actual []expect.Segment) bool {
 	return base[0].same(sample[0]) || base[len(base)-1].same(sample[len(sample)-1])
 }
 
+// SameLayout reports whether two lines differ only in fields that may vary, such as numbers.
+func SameLayout(a, b []expect.Segment) bool {
+	return slices.EqualFunc(tokensOf(a), tokensOf(b), func(a, b token) bool { return a.same(b) || a.kind.mayVary() && b.kind.mayVary() })
+}
+
 // Steadiness counts the words, signs and names in a line, which are what it checks.
 func Steadiness(segments []expect.Segment) int {
-	count := 0
-	for _, t := range tokensOf(segments) {
-		if t.kind != space && t.segment.Kind != expect.Wildcard {
-			count++
-		}
-	}
-	return count
+	return len(slices.DeleteFunc(tokensOf(segments), token.isVacant))
 }
+
+// Significance is Steadiness without what looks like a time, an id or a duration.
+func Significance(segments []expect.Segment) int {
+	return len(slices.DeleteFunc(tokensOf(segments), func(t token) bool { return t.isVacant() || t.isIncidental() }))
+}
+
+func (t token) isVacant() bool { return t.kind == space || t.segment.Kind == expect.Wildcard }
 
 // ChecksNothing reports whether a line has wildcards, and nothing else but spaces.
 func ChecksNothing(segments []expect.Segment) bool {

@@ -16,9 +16,13 @@ func values(r *event.Result) []Line {
 	for _, value := range r.Comparison.Values() {
 		if value.Unset {
 			lines = append(lines, note("$%s is not set, so it matches nothing; set it, or give @var %[1]s a regular expression to capture it", value.Name))
-		} else {
-			lines = append(lines, note(`$%s is "%s"`, value.Name, Visible(clip(value.Text, headlineWidth))))
+			continue
 		}
+		line := note(`$%s is "%s"`, value.Name, Visible(clip(value.Text, headlineWidth)))
+		if strings.Contains(value.Text, "\n") {
+			line.Text += ", which matches nothing, since a name stands for a part of one line"
+		}
+		lines = append(lines, line)
 	}
 	return lines
 }
