@@ -20,7 +20,8 @@ type Actual struct {
 	// Stderr is standard error, if that is kept apart from Output.
 	Stderr string
 	// Variables holds each @var that was set when the command ended.
-	Variables map[string]string
+	// Earlier holds those that were set before it, which a frame is judged with when its input is due.
+	Variables, Earlier map[string]string
 	// Frames are what a terminal showed before each input that was sent, and at the end.
 	Frames []keys.Frame
 	// CutShort is set for a dialogue that was stopped, and so has no status.

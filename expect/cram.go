@@ -27,8 +27,8 @@ func (Cram) HasDirectives() bool { return false }
 // WithVariables implements Notation.
 func (c Cram) WithVariables(map[string]string) Notation { return c }
 
-// WithoutCapture implements Notation.
-func (c Cram) WithoutCapture(string, string) Notation { return c }
+// WithoutName implements Notation.
+func (c Cram) WithoutName(string, string) Notation { return c }
 
 // Variants implements Notation.
 func (c Cram) Variants() []Notation { return []Notation{c} }

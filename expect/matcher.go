@@ -102,7 +102,7 @@ func (m *matcher) texts(line string) ([]string, bool) {
 	case !glob(m.literals, line, nil):
 		return nil, false
 	}
-	attempt := lineSearch{matcher: m, texts: make([]string, len(m.open)), stepsLeft: lineSearchSteps}
+	attempt := lineSearch{matcher: m, texts: make([]string, len(m.open)), stepsLeft: spareSteps + 4*len(m.open) + len(line)/bytesPerStep}
 	if attempt.from(0, line[len(m.literals[0]):]) {
 		return attempt.texts, true
 	}
@@ -139,8 +139,9 @@ func glob(literals []string, line string, between *[]string) bool {
 	return true
 }
 
-// lineSearchSteps is how long a lineSearch may go on before a regular expression takes over.
-const lineSearchSteps = 256
+// A lineSearch may take a few steps for each segment, and spareSteps more, before a
+// regular expression takes over. Passing over bytesPerStep bytes counts as a step.
+const spareSteps, bytesPerStep = 256, 64
 
 // lineSearch matches a line by backtracking over its patterns, each of which is compiled once for all
 // lines. That settles nearly every line, where an expression for each would take a hundred times as long to compile.
@@ -173,6 +174,9 @@ func (s *lineSearch) from(index int, rest string) bool {
 	}
 	if segment.Kind == Wildcard {
 		for end := 0; end <= len(rest) && s.stepsLeft > 0; end++ {
+			if (end+1)%bytesPerStep == 0 {
+				s.stepsLeft--
+			}
 			if endsAt(end) {
 				return true
 			}

@@ -14,8 +14,8 @@ type Notation interface {
 	HasDirectives() bool
 	// WithVariables returns the notation in which each @var has its value in variables, if it has one there.
 	WithVariables(variables map[string]string) Notation
-	// WithoutCapture returns the notation in which Recognize does not capture a text into a variable.
-	WithoutCapture(name, text string) Notation
+	// WithoutName returns the notation in which Recognize does not give a text the name of a @var.
+	WithoutName(name, text string) Notation
 	// Variants returns the notations to try for an expectation that must fit several runs, the plainest first.
 	Variants() []Notation
 

@@ -178,7 +178,7 @@ func (r *recognizer) findValues(from, to int) []Span {
 		}
 	}
 	lookFor(Segment{Kind: Wildcard, Text: t.options.TempDir}, anywhere)
-	return withoutOverlaps(found)
+	return withoutOverlaps(slices.DeleteFunc(found, r.isPassedOver))
 }
 
 func withoutOverlaps(spans []Span) []Span {

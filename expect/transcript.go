@@ -47,7 +47,7 @@ type Transcript struct {
 	// variables holds the values of vars.
 	variables map[string]string
 	rowNaming rowNaming
-	// passedOver holds the texts that are not to be captured.
+	// passedOver holds the texts that are not to get the name of a @var.
 	passedOver []Value
 }
 
@@ -93,8 +93,8 @@ func (t *Transcript) with(variables map[string]string) *Transcript {
 	return &bound
 }
 
-// WithoutCapture implements Notation.
-func (t *Transcript) WithoutCapture(name, text string) Notation {
+// WithoutName implements Notation.
+func (t *Transcript) WithoutName(name, text string) Notation {
 	other := *t
 	other.passedOver = append(slices.Clip(t.passedOver), Value{Name: name, Text: text})
 	return &other

@@ -254,6 +254,12 @@ func TestFrames(t *testing.T) {
 	} {
 		session{options: declared("@tty"), runs: onTerminal(c.frames...)}.want(t, c.before, c.after)
 	}
+	// The input is due before the command has ended, so its frame cannot name a value that the command sets.
+	greeting := onTerminal("Name:_", "Ada of Rome?_", "Ada of Rome")
+	greeting[0].Earlier = map[string]string{"TOWN": "Rome"}
+	greeting[0].Variables = map[string]string{"TOWN": "Rome", "WHO": "Ada"}
+	session{options: declared("@tty", "@var WHO", "@var TOWN"), runs: greeting}.want(t, "(type a)\n(type b)\n", "Name: (type a)\nAda of $TOWN? (type b)\n$WHO of $TOWN\n")
+
 	cutShort := onTerminal("Who?_")
 	cutShort[0].CutShort = true
 	session{options: declared("@tty"), runs: cutShort}.want(t, "Who?\n", "!cut short")

@@ -45,7 +45,7 @@ func learn(runs []*expect.Comparison, failed *expect.Comparison) (*draft, error)
 func learnFrom(base *expect.Comparison, runs []*expect.Comparison, variant int, passedOver []expect.Value) *learner {
 	notation := base.Notation.Variants()[variant]
 	for _, value := range passedOver {
-		notation = notation.WithoutCapture(value.Name, value.Text)
+		notation = notation.WithoutName(value.Name, value.Text)
 	}
 	exact := rewrite(base, notation)
 	ordered := newLearner(exact, runs, variant, time.Now())

@@ -14,6 +14,8 @@ type rewriter struct {
 	draft *draft
 	// notation gains each variable that a new line captures.
 	notation expect.Notation
+	// changed holds the variables that the command has set, and so could not be named in a frame before an input.
+	changed []expect.Value
 	// orphans are lines with wildcards that no longer match where they stand. They may only have moved.
 	orphans []orphan
 }
@@ -25,6 +27,11 @@ type orphan struct {
 
 func newRewriter(run *expect.Comparison, notation expect.Notation) *rewriter {
 	r := &rewriter{draft: newDraft(run), notation: notation.WithVariables(run.Variables)}
+	for name, text := range run.Variables {
+		if run.Earlier[name] != text {
+			r.changed = append(r.changed, expect.Value{Name: name, Text: text})
+		}
+	}
 	if !run.StatusOK {
 		r.draft.status = parser.Status(run.Status)
 	}
@@ -135,7 +142,11 @@ func (r *rewriter) write(p *part, old, actual string) string {
 			return o.text
 		}
 	}
-	segments := recognize(r.notation, old, actual, r.draft.old.Code)
+	notation := r.notation
+	for i := 0; i < len(r.changed) && p.old.Input != nil; i++ {
+		notation = notation.WithoutName(r.changed[i].Name, r.changed[i].Text)
+	}
+	segments := recognize(notation, old, actual, r.draft.old.Code)
 	r.notation = expect.WithCaptures(r.notation, segments)
 	return r.notation.Write(segments, target)
 }
