@@ -149,7 +149,7 @@ func (s *lockstep) awaitFilters(ctx context.Context, clock timer) error {
 		for due := time.Now().Add(pause); time.Until(due) > 0; {
 			_, err := s.wait(ctx, clock, max(time.Until(due), 1), s.streams)
 			if _, timedOut := errors.AsType[TimeoutError](err); timedOut {
-				return fmt.Errorf("%w waiting for %s, which outlived the command and reads a pipe", err, busy)
+				return fmt.Errorf(`%w waiting for %s, which outlived the command and reads a pipe; if it is a job, start it with "</dev/null"`, err, busy)
 			}
 			if err == nil {
 				err = s.streams.Pump()
