@@ -10,8 +10,12 @@ import (
 const (
 	commentOpening = "<!-- shout"
 	commentClosing = "-->"
-	// maxMarkdownLines keeps the tree of a Markdown document within 1 GB of memory.
-	maxMarkdownLines = 2_000_000
+)
+
+// The limits that keep the tree of a Markdown document within 1 GB of memory.
+const (
+	maxMarkdownLines   = 2_000_000
+	maxMarkdownMarkers = 500_000
 )
 
 // commentEndings end a comment: the first in CommonMark, and either in a browser.
@@ -32,7 +36,21 @@ func CheckMarkdown(document string) error {
 	return ErrNoComment
 }
 
-func isTooLong(document string) bool { return strings.Count(document, "\n") > maxMarkdownLines }
+// isTooLong counts lines, and what may be the markers of lists, quotes and headings at their starts.
+func isTooLong(document string) bool {
+	if len(document) <= maxMarkdownMarkers {
+		return false
+	}
+	lines, markers := 0, 0
+	for line := range strings.Lines(document) {
+		lines++
+		margin := line[:len(line)-len(strings.TrimLeft(line, " \t>-+*#0123456789.)"))]
+		for _, marker := range []string{">", "- ", "+ ", "* ", ". ", ") ", "# ", "\t"} {
+			markers += strings.Count(margin, marker)
+		}
+	}
+	return lines > maxMarkdownLines || markers > maxMarkdownMarkers
+}
 
 func documentRegions(document string) []region {
 	skipped, _ := frontMatter(document)
@@ -71,7 +89,8 @@ func (Markdown) scan(document string, options Options) []*Block {
 		return m.finish()
 	}
 	if isTooLong(document) {
-		m.addProse(1, Problem{Code: "unreadable", Message: fmt.Sprintf("the file has more than the limit of %d lines", maxMarkdownLines)})
+		message := fmt.Sprintf("the file has more than the limit of %d lines, or of %d markers of lists, quotes and headings", maxMarkdownLines, maxMarkdownMarkers)
+		m.addProse(1, Problem{Code: "unreadable", Message: message})
 		return m.finish()
 	}
 	regions := documentRegions(document)

@@ -19,6 +19,10 @@ func newTeardownRule(p *plan.Plan) *teardown.Rule {
 		return nil
 	}
 	file := teardown.File{Dialect: p.Shell.Dialect, Commands: p.Code(), Captured: p.VarNames()}
+	file.Env = p.Environment(plan.Row{}, plan.Location{File: p.Path, Project: p.Settings.Dir})
+	for _, fixture := range p.Copies {
+		file.Fixtures = append(file.Fixtures, fixture.Path)
+	}
 	for _, step := range p.Teardowns {
 		file.Teardowns = append(file.Teardowns, step.Run)
 	}

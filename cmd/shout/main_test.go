@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -60,8 +61,17 @@ func (p *project) finish(cmd *exec.Cmd, status int) string {
 
 func (p *project) shout(status int, args ...string) string {
 	p.t.Helper()
-	return p.finish(p.command("shout", args...), status)
+	out := p.finish(p.command("shout", args...), status)
+	// A run that did nothing has the status 0 too.
+	if isTest := len(args) > 0 && args[0] == "test"; isTest && status == 0 && !slices.ContainsFunc(args, changesReport) && !somePassed.MatchString(out) {
+		p.t.Fatalf("%q: nothing passed\n%.4000s", args, out)
+	}
+	return out
 }
+
+var somePassed = regexp.MustCompile(`(?m)^([1-9]\d* passed|0 passed, \d+ updated)`)
+
+func changesReport(arg string) bool { return strings.HasPrefix(arg, "--format") || arg == "--list" }
 
 // checkClean looks for leftovers, and for the two kinds of file by which a transcript reports to its test.
 func (p *project) checkClean() {

@@ -65,3 +65,9 @@ func TestMarkdownCommentsThatAreNearlyRight(t *testing.T) {
 	wantIn(t, p.shout(2, "test", "remark.md"), "<!-- shout -->")
 	wantIn(t, p.shout(0, "check", "a.md"), "a.md:7:1: warning: this block does not run")
 }
+
+func TestMarkdownThatNestsTooMuch(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, map[string]string{"a.md": "<!-- shout -->\n" + strings.Repeat("- > 1. a\n", 170_000)})
+	wantIn(t, p.shout(1, "test", "a.md"), "500000 markers of lists")
+}

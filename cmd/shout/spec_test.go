@@ -144,7 +144,9 @@ func TestPluginInAnInteractiveShell(t *testing.T) {
 func TestTheRepositoryHasNoDiagnostics(t *testing.T) {
 	t.Parallel()
 	p := &project{t, testenv.Root(), testenv.Dir(t, nil)}
-	for line := range strings.Lines(p.shout(0, "check")) {
+	out := p.shout(0, "check")
+	wantIn(t, out, "testdata/0.1.0/")
+	for line := range strings.Lines(out) {
 		// The files of earlier releases, and the grammars' samples, have warnings on purpose.
 		if !strings.HasPrefix(line, "testdata/0.") && !strings.HasPrefix(line, "editors/testdata/") {
 			t.Error(line)

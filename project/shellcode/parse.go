@@ -15,8 +15,11 @@ import (
 	"shout/parser/shellscan"
 )
 
-// maxNesting bounds the brackets in code that is given to the parser, which recurses on them.
-const maxNesting = 20_000
+// The bounds on code that is given to the parser, which recurses on brackets and takes a hundred bytes for each that it reads.
+const (
+	maxNesting = 20_000
+	maxSize    = 1 << 20
+)
 
 var parsers = sync.Pool{New: func() any { return syntax.NewParser(syntax.KeepComments(true)) }}
 
@@ -34,8 +37,8 @@ func Parse(code string, flavor shellscan.Flavor) (*syntax.File, error) {
 
 // ParseAs parses code in exactly one language.
 func ParseAs(code string, language syntax.LangVariant) (*syntax.File, error) {
-	if strings.Count(code, "(")+strings.Count(code, "{") > maxNesting {
-		return nil, errors.New("too many brackets")
+	if len(code) > maxSize || strings.Count(code, "(")+strings.Count(code, "{") > maxNesting {
+		return nil, errors.New("too long, or too many brackets")
 	}
 	p := parsers.Get().(*syntax.Parser)
 	defer parsers.Put(p)
