@@ -3,6 +3,7 @@ package helpers
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -82,7 +83,12 @@ func (posix) keepFirstWithin(k *Kit, code string) string {
 			}
 		case *syntax.CallExpr:
 			if setting := pathForOneCommand(node); setting != nil {
-				insertions = append(insertions, insertion{setting.Pos(), startValue}, insertion{setting.End(), endValue})
+				start := startValue
+				// An argument of env may be quoted as a whole, and then is no assignment by itself.
+				if word, ok := setting.(*syntax.Word); ok && isQuoted(word) {
+					start += "export "
+				}
+				insertions = append(insertions, insertion{setting.Pos(), start}, insertion{setting.End(), endValue})
 				return false
 			}
 		}
@@ -100,8 +106,33 @@ func (posix) keepFirstWithin(k *Kit, code string) string {
 }
 
 func setsPath(a *syntax.Assign) bool {
-	isArray := a.Name != nil && a.Name.Value == "path" && a.Array != nil
-	return isArray || a.Name != nil && a.Name.Value == "PATH" && !a.Naked && !a.Append
+	if a.Name == nil {
+		// As in: export "PATH=$dir:$PATH"
+		return a.Value != nil && strings.HasPrefix(leadingText(a.Value.Parts), "PATH=")
+	}
+	isArray := a.Name.Value == "path" && a.Array != nil
+	return isArray || a.Name.Value == "PATH" && !a.Naked && !a.Append
+}
+
+// leadingText returns the first of a word's parts without its quotes, or "" if that is an expansion.
+func leadingText(parts []syntax.WordPart) string {
+	if len(parts) == 0 {
+		return ""
+	}
+	switch part := parts[0].(type) {
+	case *syntax.Lit:
+		return part.Value
+	case *syntax.SglQuoted:
+		return part.Value
+	case *syntax.DblQuoted:
+		return leadingText(part.Parts)
+	}
+	return ""
+}
+
+func isQuoted(word *syntax.Word) bool {
+	_, isBare := word.Parts[0].(*syntax.Lit)
+	return !isBare
 }
 
 // mayChangePath reports whether a statement assigns PATH or runs code that could, and can be put in braces.
@@ -121,6 +152,9 @@ func mayChangePath(statement *syntax.Stmt) bool {
 	return false
 }
 
+// envOptionsWithValue are the options of env that take the next word.
+var envOptionsWithValue = []string{"-u", "--unset", "-C", "--chdir"}
+
 // pathForOneCommand returns the PATH=… of "PATH=… command" or "env PATH=… command", or nil.
 func pathForOneCommand(call *syntax.CallExpr) syntax.Node {
 	if len(call.Args) == 0 {
@@ -129,16 +163,17 @@ func pathForOneCommand(call *syntax.CallExpr) syntax.Node {
 	if i := slices.IndexFunc(call.Assigns, setsPath); i >= 0 && call.Assigns[i].Array == nil {
 		return call.Assigns[i]
 	}
-	if call.Args[0].Lit() != "env" {
+	if filepath.Base(call.Args[0].Lit()) != "env" {
 		return nil
 	}
-	for _, word := range call.Args[1:] {
-		start, ok := word.Parts[0].(*syntax.Lit)
-		switch {
-		case ok && strings.HasPrefix(start.Value, "PATH="):
-			return word
-		case !ok || !strings.ContainsAny(start.Value, "=-"):
-			return nil
+	for i := 1; i < len(call.Args); i++ {
+		switch start := leadingText(call.Args[i].Parts); {
+		case strings.HasPrefix(start, "PATH="):
+			return call.Args[i]
+		case slices.Contains(envOptionsWithValue, start):
+			i++
+		case !strings.HasPrefix(start, "-") && !strings.Contains(start, "="):
+			return nil // the program, whose arguments are its own
 		}
 	}
 	return nil
