@@ -60,11 +60,18 @@ func (s *session) showNotes(outcome update.Outcome) {
 }
 
 // acceptAll accepts some failures of a file in one write. It shows those that it has to leave, which the user has not seen.
-func (s *session) acceptAll(f *file, failures []*failure) {
+// It stops after one that captures a variable anew, and returns the rest.
+func (s *session) acceptAll(f *file, failures []*failure) (rest []*failure) {
 	chosen := map[*failure]*update.Command{}
-	for _, failed := range failures {
-		if refusal(failed) == nil {
-			chosen[failed] = failed.command
+	for i, failed := range failures {
+		if f.refusal(failed) != nil {
+			continue
+		}
+		chosen[failed] = failed.command
+		if failed.capturesAnew() {
+			rest = failures[i+1:]
+			failures = failures[:i+1]
+			break
 		}
 	}
 	outcomes, saveErr := s.save(f, chosen)
@@ -76,13 +83,14 @@ func (s *session) acceptAll(f *file, failures []*failure) {
 		}
 		why := saveErr
 		if chosen[failed] == nil {
-			why = refusal(failed)
+			why = f.refusal(failed)
 		} else if why == nil {
 			why = outcomes[failed].Refusal
 		}
 		s.show(f, failed)
 		s.say("not accepted: "+why.Error(), color.FgRed)
 	}
+	return rest
 }
 
 func (s *session) showAccepted(f *file, failed *failure, outcome update.Outcome) {
@@ -113,7 +121,7 @@ func (s *session) save(f *file, chosen map[*failure]*update.Command) (map[*failu
 		remembered.Mended(f.event.Path)
 		remembered.Save()
 	}
-	if s.options.Saved != nil {
+	if s.options.Saved != nil && f.capturing == nil {
 		s.options.Saved(f.event.Path)
 	}
 	return outcomes, nil

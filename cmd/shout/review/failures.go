@@ -2,11 +2,14 @@ package review
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"sort"
 	"strings"
 
+	"shout/expect"
 	"shout/expect/update"
 	"shout/parser"
 	"shout/project/plan"
@@ -33,6 +36,8 @@ type file struct {
 	// saved is what the disk should hold: the text that ran, with what has been accepted.
 	saved  source.Text
 	shifts []shift
+	// capturing is the first accepted command that now captures a variable which its run did not.
+	capturing *failure
 }
 
 // failure is a command that failed, or a file that failed before its first command.
@@ -126,6 +131,29 @@ func (f *file) left() []*failure {
 
 func (f *file) mended() bool { return f.notRun == 0 && len(f.left()) == 0 }
 
+// capturesAnew reports whether accepting the failure would give later commands a variable that they ran without.
+func (f *failure) capturesAnew() bool {
+	return slices.ContainsFunc(f.command.Runs, func(run *expect.Comparison) bool {
+		return !maps.Equal(update.Captures(run), run.Captures)
+	})
+}
+
+// lackedVariable reports whether a command may have failed only for want of what an accepted one above it now captures.
+func (f *file) lackedVariable(failed *failure) bool {
+	return f.capturing != nil && failed.line() > f.capturing.line()
+}
+
+// refusal returns why a failure cannot be accepted, or nil.
+func (f *file) refusal(failed *failure) error {
+	switch {
+	case failed.command == nil:
+		return errors.New("no expectation would mend this")
+	case f.lackedVariable(failed):
+		return fmt.Errorf("it ran without the variable that line %d now captures", f.lineNow(f.capturing.line())+1)
+	}
+	return failed.command.Refusal()
+}
+
 // changed reports whether someone else has written the file since it ran.
 func (f *file) changed() bool {
 	if f.plan == nil {
@@ -186,6 +214,9 @@ func (f *file) accept(chosen map[*failure]*update.Command) (map[*failure]update.
 		}
 		if all[i].Refusal == nil {
 			failed.accepted = commands[i]
+		}
+		if chosen[failed] != nil && failed.accepted != nil && !f.lackedVariable(failed) && failed.capturesAnew() {
+			f.capturing = failed
 		}
 	}
 	return outcomes, nil

@@ -23,7 +23,7 @@ type Options struct {
 	Output   report.Output
 	// Rerun, if set, runs a file again, and gives its events to the Failures.
 	Rerun func(ctx context.Context, path string) error
-	// Saved, if set, is called after each write.
+	// Saved, if set, is called after each write that needs no new run of the file.
 	Saved func(path string)
 }
 
@@ -40,11 +40,8 @@ type session struct {
 	acceptRest bool
 }
 
-// errStop and errRerun end the questions about a file.
-var (
-	errStop  = errors.New("the review was stopped")
-	errRerun = errors.New("the file is to run again")
-)
+// errStop is how the user ends the review early.
+var errStop = errors.New("the review was stopped")
 
 // Run goes through the failures until the last, or until the user stops.
 func Run(ctx context.Context, failures *Failures, options Options) {
@@ -56,10 +53,7 @@ func Run(ctx context.Context, failures *Failures, options Options) {
 	// A key that was pressed during the run is no answer to a question that had not been asked.
 	options.Terminal.DropKeys()
 	for _, f := range files {
-		err := s.reviewFile(ctx, f)
-		for errors.Is(err, errRerun) {
-			err = s.rerun(ctx, f.event.Path)
-		}
+		err := s.reviewFile(ctx, f, f.left())
 		if err != nil || ctx.Err() != nil {
 			break
 		}
@@ -76,39 +70,49 @@ func (s *session) say(text string, hue color.Attribute) {
 	s.print(s.options.Output.Paint(report.Visible(text), hue) + "\n")
 }
 
-func (s *session) reviewFile(ctx context.Context, f *file) error {
-	left := f.left()
-	for i, failed := range left {
+// reviewFile goes through some failures of a file.
+func (s *session) reviewFile(ctx context.Context, f *file, left []*failure) error {
+	for len(left) > 0 {
+		if f.lackedVariable(left[0]) && s.options.Rerun != nil {
+			line := f.lineNow(f.capturing.line())
+			s.say(fmt.Sprintf("line %d now captures a variable, so %s runs again", line+1, f.event.Name), color.Faint)
+			s.total -= len(left)
+			return s.rerun(ctx, f.event.Path, line+1)
+		}
 		if s.acceptRest {
-			s.acceptAll(f, left[i:])
-			return nil
+			left = s.acceptAll(f, left)
+			continue
 		}
 		s.seen++
-		s.show(f, failed)
-		err := s.ask(ctx, f, failed)
-		if errors.Is(err, errRerun) {
+		s.show(f, left[0])
+		switch s.ask(ctx, f, left[0]) {
+		case 'q':
+			return errStop
+		case 'r':
 			s.seen--
-			s.total -= len(left) - i
+			s.total -= len(left)
+			return s.rerun(ctx, f.event.Path, -1)
 		}
-		if err != nil {
-			return err
-		}
+		left = left[1:]
 	}
 	return nil
 }
 
-func (s *session) rerun(ctx context.Context, path string) error {
+// rerun runs a file again, and goes through its failures from a line on.
+func (s *session) rerun(ctx context.Context, path string, from int) error {
 	s.print("\n")
 	if err := s.options.Rerun(ctx, path); err != nil {
 		s.say(err.Error(), color.FgRed)
+		return nil
 	}
 	f := s.failures.files[path]
 	if f == nil || ctx.Err() != nil {
 		return ctx.Err()
 	}
-	s.total += len(f.left())
+	left := slices.DeleteFunc(f.left(), func(failed *failure) bool { return !failed.result.WholeFile && failed.line() < from })
+	s.total += len(left)
 	s.options.Terminal.DropKeys()
-	return s.reviewFile(ctx, f)
+	return s.reviewFile(ctx, f, left)
 }
 
 // show writes a failure, at the line where it is now.
@@ -133,19 +137,11 @@ func (f *file) resultNow(failed *failure) *event.Result {
 	return &result
 }
 
-// refusal returns why a failure cannot be accepted as it is, or nil.
-func refusal(failed *failure) error {
-	if failed.command == nil {
-		return errors.New("no expectation would mend this")
-	}
-	return failed.command.Refusal()
-}
-
-// ask waits until the user has dealt with a failure.
-func (s *session) ask(ctx context.Context, f *file, failed *failure) error {
+// ask waits until the user has dealt with a failure, and returns the last key.
+func (s *session) ask(ctx context.Context, f *file, failed *failure) byte {
 	for {
-		cannotAccept := refusal(failed)
-		canWildcard := failed.command != nil && failed.command.AsWildcard().Refusal() == nil
+		cannotAccept := f.refusal(failed)
+		canWildcard := failed.command != nil && !f.lackedVariable(failed) && failed.command.AsWildcard().Refusal() == nil
 		if f.changed() {
 			cannotAccept = fmt.Errorf("%s has changed since it ran", f.event.Name)
 			canWildcard = false
@@ -155,10 +151,8 @@ func (s *session) ask(ctx context.Context, f *file, failed *failure) error {
 		}
 		key := s.choose(ctx, s.choices(cannotAccept == nil, canWildcard))
 		switch {
-		case key == 'q':
-			return errStop
-		case key == 'r':
-			return errRerun
+		case key == 'q' || key == 'r':
+			return key
 		case key == 'e':
 			s.edit(f, failed)
 			continue
@@ -173,7 +167,7 @@ func (s *session) ask(ctx context.Context, f *file, failed *failure) error {
 			s.acceptOne(f, failed, failed.command)
 		}
 		s.acceptRest = key == 'a'
-		return nil
+		return key
 	}
 }
 
