@@ -49,6 +49,8 @@ type arguments struct {
 	URI   string `json:"uri,omitempty"`
 	Line  *int   `json:"line,omitempty"`
 	Lines []int  `json:"lines,omitempty"`
+	// Files, in place of those three, names several documents for one run.
+	Files []arguments `json:"files,omitempty"`
 	// Result names one result of one run, however its lines have moved since.
 	Result *resultID `json:"result,omitempty"`
 	// Title and Version name a quick fix.
@@ -97,6 +99,12 @@ func (s *server) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCom
 
 func (s *server) execute(ctx context.Context, command string, args arguments, token protocol.ProgressToken) (any, error) {
 	switch command {
+	case commandRun, commandUpdate:
+		documents, err := args.documents()
+		if err != nil {
+			return nil, err
+		}
+		return s.run(ctx, runs.Request{Documents: documents, ForUpdate: command == commandUpdate}, args.Stream, token)
 	case commandRunAll:
 		return s.run(ctx, runs.Request{}, args.Stream, token)
 	case commandRunLast:
@@ -129,14 +137,29 @@ func (s *server) execute(ctx context.Context, command string, args arguments, to
 		return s.accept(ctx, id, args, acceptOutput), nil
 	case commandWildcard:
 		return s.accept(ctx, id, args, wildcardOutput), nil
-	case commandFix:
+	default:
 		return nil, s.fix(ctx, id, args)
 	}
-	request := runs.Request{Document: id, Lines: args.Lines, ForUpdate: command == commandUpdate}
-	if args.Line != nil {
-		request.Lines = append(request.Lines, *args.Line)
+}
+
+// documents returns what the argument of a run names, which is never nothing.
+func (a arguments) documents() ([]runs.Document, error) {
+	files := a.Files
+	if len(files) == 0 {
+		files = []arguments{a}
 	}
-	return s.run(ctx, request, args.Stream, token)
+	documents := make([]runs.Document, len(files))
+	for i, file := range files {
+		id, err := parseID(file.URI)
+		if err != nil {
+			return nil, err
+		}
+		documents[i] = runs.Document{ID: id, Lines: file.Lines}
+		if file.Line != nil {
+			documents[i].Lines = append(documents[i].Lines, *file.Line)
+		}
+	}
+	return documents, nil
 }
 
 // fix is the command shout.fix: a quick fix that is not sent as an edit.

@@ -71,7 +71,7 @@ func (s *server) listTests(ctx context.Context, params *placeParams) (protocol.L
 	if params.URI != "" {
 		return s.listDocumentTests(ctx, params.URI)
 	}
-	frozen := s.store.Freeze("")
+	frozen := s.store.Freeze()
 	s.stepAside(ctx)
 	projects, err := frozen.Projects(ctx)
 	list := []testFile{}
@@ -179,7 +179,7 @@ func (s *server) unsaved(c *check.Checker) []string {
 	for _, setup := range c.Header.Setups {
 		paths = append(paths, setup.Path)
 	}
-	frozen := s.store.Freeze("")
+	frozen := s.store.Freeze()
 	uris := []string{}
 	for _, path := range paths {
 		buffer, isOpen := frozen.Buffer(path)

@@ -52,7 +52,7 @@ func (s *server) updateIndex(except store.ID) (updated <-chan struct{}, isFirst 
 	done := make(chan struct{})
 	x.updated = done
 	x.changed = map[store.ID]bool{}
-	frozen := s.store.Freeze("")
+	frozen := s.store.Freeze()
 	s.tasks.start(func() {
 		defer close(done)
 		if previous != nil {

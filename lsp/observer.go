@@ -18,8 +18,9 @@ type observer struct {
 	runID    int
 	progress *progress
 	// stream is what each shout/event carries back. It is nil if the client wants none.
-	stream   json.RawMessage
-	lastFile *runs.File
+	stream json.RawMessage
+	// files are those that have started.
+	files []*runs.File
 }
 
 // runEvent is the parameters of shout/event.
@@ -45,7 +46,7 @@ func (o *observer) Progress(activity string, finished, files int) {
 }
 
 func (o *observer) FileStarted(f *runs.File) {
-	o.lastFile = f
+	o.files = append(o.files, f)
 	o.send(f, runEvent{Kind: "start"})
 }
 
@@ -81,8 +82,8 @@ func (o *observer) Output(f *runs.File, text string) {
 	o.send(f, runEvent{Kind: "output", Message: text})
 }
 
-func (o *observer) FileEnded(f *runs.File, stopped bool) {
-	o.send(f, runEvent{Kind: "end", Stopped: stopped})
+func (o *observer) FileEnded(f *runs.File) {
+	o.send(f, runEvent{Kind: "end", Stopped: f.Stopped})
 }
 
 func (o *observer) Notice(severity parser.Severity, message string) {

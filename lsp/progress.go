@@ -42,6 +42,7 @@ func (s *server) startProgress(run *runs.Run, token protocol.ProgressToken) *pro
 	if token == nil {
 		p.token = protocol.String("shout-" + strconv.Itoa(run.ID()))
 	}
+	title := "Running " + report.Visible(cmp.Or(run.Name(), "tests"))
 	s.cancels.Store(p.token, context.CancelFunc(run.Stop))
 	s.tasks.start(func() {
 		defer close(p.ended)
@@ -51,7 +52,7 @@ func (s *server) startProgress(run *runs.Run, token protocol.ProgressToken) *pro
 				return
 			}
 		}
-		p.show("Running " + report.Visible(cmp.Or(run.Name, "tests")))
+		p.show(title)
 	})
 	return p
 }

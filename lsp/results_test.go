@@ -201,6 +201,32 @@ func TestEventsNameAFailureForAccepting(t *testing.T) {
 	}
 }
 
+func TestSeveralFilesAreOneRun(t *testing.T) {
+	e := start(t, map[string]string{
+		"shout.toml": `before = "echo before >> log"`,
+		"a.shout":    "$ echo a\nx\n$ echo later\nx\n", "b.shout": "$ true\n$ echo b\nx\n", "other.shout": "$ false\n",
+	}, modern)
+	e.open("a.shout", testenv.Read(e.path("a.shout")))
+	var reply struct {
+		Summary           string
+		UpdatedLinesByURI map[string][]int
+	}
+	e.execute("shout.update", object{"files": []object{{"uri": e.uri("a.shout"), "lines": []int{0}}, e.document("b.shout")}}, &reply)
+	updated := map[string][]int{}
+	for uri, lines := range reply.UpdatedLinesByURI {
+		updated[e.name(uri)] = lines
+	}
+	if got := fmt.Sprint(reply.Summary, updated, testenv.Read(e.path("log"))); got != "1 passed, 2 updatedmap[a.shout:[0] b.shout:[1]]before\n" {
+		t.Error(got)
+	}
+	if got := e.passed("shout.runLast", ""); got != 3 {
+		t.Errorf("%d passed again", got)
+	}
+	if err := e.Call("workspace/executeCommand", object{"command": "shout.run", "arguments": []object{{"files": []object{}}}}, nil); code(err) != -32602 {
+		t.Errorf("a run of no files: %v", err)
+	}
+}
+
 func TestARunOnSaveIsAnnounced(t *testing.T) {
 	e := start(t, nil, listening)
 	e.Notify("workspace/didChangeConfiguration", object{"settings": object{"shout": object{"runOnSave": true}}})

@@ -24,8 +24,10 @@ type runReply struct {
 	Skipped  int       `json:"skipped"`
 	Summary  string    `json:"summary"`
 	Failures []failure `json:"failures"`
-	// UpdatedLines are those of the commands that an update mended, as the file ran.
-	UpdatedLines []int `json:"updatedLines,omitempty"`
+	// UpdatedLinesByURI are those of the commands that an update mended, as
+	// their files ran. UpdatedLines is the same for a run of one file.
+	UpdatedLinesByURI map[string][]int `json:"updatedLinesByUri,omitempty"`
+	UpdatedLines      []int            `json:"updatedLines,omitempty"`
 }
 
 type failure struct {
@@ -67,22 +69,38 @@ func (s *server) run(ctx context.Context, request runs.Request, stream json.RawM
 	o := &observer{server: s, runID: run.ID(), stream: stream, progress: s.startProgress(run, token)}
 	s.stepAside(ctx)
 	outcome, err := run.Execute(o)
-	var updatedLines []int
-	if err == nil && request.ForUpdate && o.lastFile != nil {
-		m := s.mend(ctx, request.Document, s.failuresOf(request.Document, run, o.lastFile.Selected), updateOutput)
-		outcome.Counts[event.Updated] += m.Failures
-		outcome.Counts[event.Failed] -= m.Failures
-		for _, id := range m.Mended {
-			updatedLines = append(updatedLines, o.lastFile.ClientLine(id.Line))
-		}
+	var updatedLines map[string][]int
+	if err == nil && request.ForUpdate {
+		updatedLines = s.update(ctx, run, o.files, &outcome)
 	}
 	reply := newRunReply(outcome)
-	reply.UpdatedLines = updatedLines
+	reply.UpdatedLinesByURI = updatedLines
+	if len(o.files) == 1 {
+		reply.UpdatedLines = updatedLines[o.files[0].URI]
+	}
 	o.progress.end(reply.Summary, err)
 	if err != nil {
 		return nil, err
 	}
 	return &reply, nil
+}
+
+// update mends what a run was asked for, and counts that in its outcome. It returns the mended lines by URI.
+func (s *server) update(ctx context.Context, run *runs.Run, files []*runs.File, outcome *runs.Outcome) map[string][]int {
+	lines := map[string][]int{}
+	for _, f := range files {
+		// A newer run has cut the file short, and has its own results.
+		if f.Stopped {
+			continue
+		}
+		m := s.mend(ctx, f.ID, s.failuresOf(f.ID, run, f.Selected), updateOutput)
+		outcome.Counts[event.Updated] += m.Failures
+		outcome.Counts[event.Failed] -= m.Failures
+		for _, id := range m.Mended {
+			lines[f.URI] = append(lines[f.URI], f.ClientLine(id.Line))
+		}
+	}
+	return lines
 }
 
 // failuresOf returns the failures that a run has left in some lines of a document, as it ran.

@@ -113,7 +113,7 @@ func (s *server) DidSave(_ context.Context, params *protocol.DidSaveTextDocument
 	if !d.IsTest() || s.runs.Watches(d.Checker.Path) {
 		return nil
 	}
-	run, err := s.runs.Start(s.ctx, runs.Request{Document: id})
+	run, err := s.runs.Start(s.ctx, runs.Request{Documents: []runs.Document{{ID: id}}})
 	if err == nil {
 		s.tasks.start(func() { s.executeUnasked(run, "save") })
 	}

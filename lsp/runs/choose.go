@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"shout/lsp/results"
+	"shout/lsp/store"
 	"shout/parser"
 	"shout/project/config"
 	"shout/project/discover"
@@ -14,73 +15,109 @@ import (
 	"shout/project/source"
 )
 
-// chooseDocument makes the target of a run of one document, or says why it cannot run.
-func (r *Run) chooseDocument() error {
-	d, err := r.manager.store.Read(r.request.Document)
+// namedDocument is what a run knows of a document that its request names.
+type namedDocument struct {
+	id store.ID
+	// isMadeUp is set for a document that is not a file.
+	isMadeUp bool
+	// undecided, if set, is closed once it is known whether the document is a setup file.
+	undecided chan struct{}
+}
+
+// chooseDocument adds the target of a document, and gives it its anchors, or says why it cannot run.
+func (r *Run) chooseDocument(requested *Document) error {
+	d, err := r.manager.store.Read(requested.ID)
 	if err != nil {
-		return fmt.Errorf("%s: %w", r.request.Document, err)
+		return fmt.Errorf("%s: %w", requested.ID, err)
 	}
 	defer d.Release()
-	path, settings := d.Checker.Path, d.Checker.Settings
-	r.isRemembered = d.IsFile
-	r.Name = source.Name(settings.Dir, path)
-	target := discover.Target{Path: path, Name: r.Name, Format: d.Checker.Format, Settings: settings}
-	for _, line := range slices.Sorted(slices.Values(r.request.Lines)) {
-		target.Lines = append(target.Lines, d.Mapper.FileLine(line))
+	target := documentTarget(d)
+	if _, isTwice := r.named[target.Path]; isTwice {
+		return fmt.Errorf("%s is named twice", target.Name)
 	}
-	isScript := d.IsOpaque || d.IsForeign
+	if err := checkRunnable(d, target); err != nil {
+		return err
+	}
+	if target.Format.Expectations {
+		for _, line := range slices.Sorted(slices.Values(requested.Lines)) {
+			target.Lines = append(target.Lines, d.Mapper.FileLine(line))
+		}
+	}
+	r.chosen = append(r.chosen, target)
+	r.named[target.Path] = namedDocument{id: d.ID, isMadeUp: !d.IsFile, undecided: d.Undecided}
+	requested.anchors, err = anchorsAt(d.Checker.File, target.Lines)
+	return err
+}
+
+func documentTarget(d *store.Snapshot) discover.Target {
+	c := d.Checker
+	target := discover.Target{Path: c.Path, Name: source.Name(c.Settings.Dir, c.Path), Format: c.Format, Settings: c.Settings}
+	if d.IsOpaque || d.IsForeign {
+		target.Format = plan.FormatOf(c.Path)
+	}
+	return target
+}
+
+func checkRunnable(d *store.Snapshot, target discover.Target) error {
+	isScript := !target.Format.Expectations
 	switch {
 	case d.SettingsErr != nil:
 		return d.SettingsErr
 	case d.Checker.UsedBy != nil, d.Checker.File.IsSetup && !isScript:
-		return r.setupFileError()
-	case isScript && !slices.ContainsFunc(settings.Include, func(glob config.Glob) bool { return glob.Match(path) }):
-		return fmt.Errorf("%s is not a transcript, and shout.toml does not include it", r.Name)
+		return fmt.Errorf("%s is a setup file; run a transcript that uses it", target.Name)
 	case isScript:
-		target.Format = plan.FormatOf(path)
-		target.Lines = nil
+		if !slices.ContainsFunc(target.Settings.Include, func(glob config.Glob) bool { return glob.Match(target.Path) }) {
+			return fmt.Errorf("%s is not a transcript, and shout.toml does not include it", target.Name)
+		}
 	case d.IsOrdinary():
-		return fmt.Errorf("%s: %w", r.Name, cmp.Or(target.Format.IsTest(d.Checker.File.String()), errors.New("it has no command")))
+		return fmt.Errorf("%s: %w", target.Name, cmp.Or(target.Format.IsTest(d.Checker.File.String()), errors.New("it has no command")))
 	case !d.IsTest() && !d.HasErrors():
-		return fmt.Errorf("%s has no command", r.Name)
-	default:
-		r.undecided = d.Undecided
+		return fmt.Errorf("%s has no command", target.Name)
 	}
-	r.projects = []*discover.Project{{Settings: settings, Tests: []discover.Target{target}}}
-	r.request.anchors, err = anchorsAt(d.Checker.File, target.Lines)
-	return err
-}
-
-func (r *Run) setupFileError() error {
-	return fmt.Errorf("%s is a setup file; run a transcript that uses it", r.Name)
+	return nil
 }
 
 // findTests does the part of choosing what to run that takes time.
-func (r *Run) findTests() (err error) {
-	if r.undecided != nil {
-		<-r.undecided
-		if d := r.manager.store.Peek(r.request.Document); d != nil {
-			defer d.Release()
-			if d.Checker.File.IsSetup {
-				return r.setupFileError()
-			}
+func (r *Run) findTests() error {
+	for _, target := range r.chosen {
+		if err := r.awaitRole(target); err != nil {
+			return err
 		}
 	}
-	if r.projects != nil {
+	if r.chosen != nil {
 		return nil
 	}
-	r.projects, err = r.frozen.Projects(r.ctx)
+	projects, err := r.frozen.Projects(r.ctx)
+	r.chosen = targetsOf(projects)
 	r.isEverything = true
 	if err != nil || !r.request.OnlyFailed {
 		return err
 	}
-	if failed := r.failedAmong(targetsOf(r.projects)); len(failed) > 0 {
-		r.projects = projectsOf(failed)
+	if failed := r.failedAmong(r.chosen); len(failed) > 0 {
+		r.chosen = failed
 		r.isEverything = false
 	} else {
 		r.observer.Notice(parser.Hint, "no test has failed, so running everything")
 	}
 	return nil
+}
+
+// awaitRole refuses a document that was only just opened, and turns out to be a setup file.
+func (r *Run) awaitRole(target discover.Target) error {
+	named := r.named[target.Path]
+	if named.undecided == nil {
+		return nil
+	}
+	<-named.undecided
+	d := r.manager.store.Peek(named.id)
+	if d == nil {
+		return nil
+	}
+	defer d.Release()
+	if d.Checker.UsedBy == nil {
+		return nil
+	}
+	return checkRunnable(d, target)
 }
 
 // failedAmong returns the tests that failed or did not run last time, here or on the command line.
@@ -96,8 +133,8 @@ func (r *Run) failedAmong(tests []discover.Target) []discover.Target {
 		if d == nil {
 			continue
 		}
-		if c := d.Checker; d.IsFile && d.IsTest() && d.SettingsErr == nil && !isChosen[c.Path] && d.Tally().State == results.Failed {
-			failed = append(failed, discover.Target{Path: c.Path, Name: source.Name(c.Settings.Dir, c.Path), Format: c.Format, Settings: c.Settings})
+		if d.IsFile && d.IsTest() && d.SettingsErr == nil && !isChosen[d.Checker.Path] && d.Tally().State == results.Failed {
+			failed = append(failed, documentTarget(d))
 		}
 		d.Release()
 	}

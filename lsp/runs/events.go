@@ -26,19 +26,21 @@ type Observer interface {
 	Mismatch(f *File, line int, mismatch *results.Mismatch)
 	// Output is a teardown's warning, or what background jobs printed.
 	Output(f *File, text string)
-	FileEnded(f *File, stopped bool)
+	FileEnded(f *File)
 	// Notice is something to tell the user that no document shows.
 	Notice(severity parser.Severity, message string)
 }
 
 // File is one file of a run.
 type File struct {
+	ID store.ID
 	// URI is spelled as the client spells it.
 	URI string
 	// Selected are the lines whose commands were asked for.
 	Selected store.Lines
+	// Stopped is set once the file's run has been cut short.
+	Stopped bool
 
-	id store.ID
 	// mapper is good for ClientLine alone, since its file goes to the store.
 	mapper position.Mapper
 	// roots are where a relative path in the output may lead.
@@ -50,7 +52,6 @@ type File struct {
 	stop     func()
 	done     chan struct{}
 
-	stopped bool
 	// explained holds the reasons for which a note has said that commands did not run.
 	explained map[string]bool
 	// cutShort is set if the last result was that of a command which did not finish.
@@ -89,21 +90,20 @@ func (r *Run) consume(e event.Event) {
 	}
 }
 
+func (r *Run) idOf(path string) store.ID { return cmp.Or(r.named[path].id, store.ID(path)) }
+
 func (r *Run) change(f *File, change func(*results.Set)) {
-	r.manager.store.ChangeResults(f.id, r.id, change)
+	r.manager.store.ChangeResults(f.ID, r.id, change)
 }
 
 func (r *Run) startFile(start *event.FileStart) {
 	path := start.File.Path
-	f := &File{id: store.ID(path), stop: start.Stop, done: make(chan struct{}), explained: map[string]bool{}}
+	f := &File{ID: r.idOf(path), stop: start.Stop, done: make(chan struct{}), explained: map[string]bool{}}
 	target, isTarget := r.targets[path]
 	if !isTarget {
 		f.settings = path
 	}
 	f.isOpaque = !isTarget || !target.Format.Expectations
-	if isTarget && r.request.Document != "" {
-		f.id = r.request.Document
-	}
 	context := check.Context{Path: path, Files: r.files, Settings: target.Settings}
 	if context.Settings == nil {
 		context.Settings = &config.Settings{}
@@ -117,7 +117,7 @@ func (r *Run) startFile(start *event.FileStart) {
 	f.roots = checker.Roots()
 	f.Selected = store.LinesOf(checker.File, target.Lines)
 	f.URI, f.mapper = r.frozen.Describe(path, checker.File)
-	r.manager.store.StartResults(store.FileRun{ID: f.id, RunID: r.id, Checker: checker, IsOpaque: f.isOpaque, Selected: f.Selected})
+	r.manager.store.StartResults(store.FileRun{ID: f.ID, RunID: r.id, Checker: checker, IsOpaque: f.isOpaque, Selected: f.Selected})
 
 	r.manager.mu.Lock()
 	r.active[start.File] = f
@@ -129,7 +129,7 @@ func (r *Run) endFile(file *event.File) {
 	f := r.active[file]
 	r.ended[file.Path] = true
 	r.change(f, (*results.Set).Finish)
-	r.observer.FileEnded(f, f.stopped)
+	r.observer.FileEnded(f)
 
 	r.manager.mu.Lock()
 	defer r.manager.mu.Unlock()
@@ -139,7 +139,7 @@ func (r *Run) endFile(file *event.File) {
 
 func (r *Run) addResult(f *File, result *event.Result) {
 	r.outcome.Counts[result.Verdict]++
-	f.stopped = f.stopped || result.Reason == event.Interrupted
+	f.Stopped = f.Stopped || result.Reason == event.Interrupted
 	note := f.explain(result)
 	if note != nil && note.Code == results.CodeFailed {
 		r.outcome.Failures = append(r.outcome.Failures, Failure{f, note.RanAt(), note.Headline})
@@ -156,7 +156,7 @@ func (r *Run) addResult(f *File, result *event.Result) {
 	if f.settings != "" {
 		r.beforeFailed(f.settings, note)
 	}
-	if len(result.Problems) > 0 && r.request.Document != "" {
+	if len(result.Problems) > 0 && len(r.named) == 1 {
 		r.observer.Notice(parser.Error, report.Problem(result.File.Name, result.Problems[0]))
 	}
 }
@@ -166,7 +166,7 @@ func (r *Run) addResult(f *File, result *event.Result) {
 func (r *Run) beforeFailed(settings string, note *results.Note) {
 	for path, target := range r.targets {
 		if target.Settings.File == settings {
-			r.manager.store.DropResults(cmp.Or(r.request.Document, store.ID(path)))
+			r.manager.store.DropResults(r.idOf(path))
 		}
 	}
 	r.observer.Notice(parser.Error, note.Message())

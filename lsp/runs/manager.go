@@ -6,6 +6,8 @@ package runs
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"sync"
 
 	"shout/lsp/store"
@@ -24,17 +26,30 @@ type Manager struct {
 
 // Request says what to run. The zero value is every test in the workspace.
 type Request struct {
-	// Document, if set, is the one document to run.
-	Document store.ID
-	// Lines are the client's lines of the document to run up to. Nil is all of it.
-	Lines []int
+	// Documents, if there are any, are all that runs.
+	Documents []Document
 	// OnlyFailed leaves out the tests that passed last time.
 	OnlyFailed bool
 	// ForUpdate types a dialogue's inputs whatever its frames are.
 	ForUpdate bool
+}
+
+// Document is one that a request names.
+type Document struct {
+	ID store.ID
+	// Lines are the client's lines to run up to. Nil is all of it.
+	Lines []int
 
 	// anchors find Lines again after edits.
 	anchors []anchor
+}
+
+func (r Request) ids() []store.ID {
+	var ids []store.ID
+	for _, d := range r.Documents {
+		ids = append(ids, d.ID)
+	}
+	return ids
 }
 
 // New returns a manager whose runs go to a store.
@@ -46,14 +61,14 @@ func New(documents *store.Store) *Manager {
 // From then on the run can be stopped in turn. The caller must call Execute.
 func (m *Manager) Start(ctx context.Context, request Request) (*Run, error) {
 	r := m.newRun(request)
-	if request.Document != "" {
-		if err := r.chooseDocument(); err != nil {
+	for i := range request.Documents {
+		if err := r.chooseDocument(&request.Documents[i]); err != nil {
 			return nil, err
 		}
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	r.awaited = m.stop(request.Document)
+	r.awaited = m.stop(request.ids())
 	m.last = &r.request
 	m.add(ctx, r)
 	return r, nil
@@ -82,20 +97,32 @@ func (m *Manager) Last() (Request, error) {
 	if last == nil {
 		return Request{}, errors.New("nothing has run yet")
 	}
-	request := Request{Document: last.Document, OnlyFailed: last.OnlyFailed}
-	if last.anchors == nil {
-		return request, nil
+	request := Request{OnlyFailed: last.OnlyFailed}
+	for _, d := range last.Documents {
+		lines, err := m.linesNow(d)
+		if err != nil {
+			return Request{}, err
+		}
+		request.Documents = append(request.Documents, Document{ID: d.ID, Lines: lines})
 	}
-	d, err := m.store.Read(last.Document)
+	return request, nil
+}
+
+// linesNow returns where the lines of an earlier request have moved to.
+func (m *Manager) linesNow(requested Document) ([]int, error) {
+	if requested.anchors == nil {
+		return nil, nil
+	}
+	d, err := m.store.Read(requested.ID)
 	if err != nil {
-		return Request{}, err
+		return nil, fmt.Errorf("%s: %w", requested.ID, err)
 	}
 	defer d.Release()
-	lines, err := findAnchors(d.Checker.File, last.anchors)
-	for _, line := range lines {
-		request.Lines = append(request.Lines, d.Mapper.ClientLine(line))
+	lines, err := findAnchors(d.Checker.File, requested.anchors)
+	for i, line := range lines {
+		lines[i] = d.Mapper.ClientLine(line)
 	}
-	return request, err
+	return lines, err
 }
 
 // Activity is what a manager is doing.
@@ -116,21 +143,22 @@ func (m *Manager) Activity() Activity {
 func (m *Manager) Stop() (wait func()) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	awaited := m.stop("")
+	awaited := m.stop(nil)
 	return func() { awaitAll(awaited) }
 }
 
-// stop stops what is running of one document, or of all for "". It returns what is closed as each ends.
-func (m *Manager) stop(only store.ID) []chan struct{} {
+// stop stops what is running of some documents, or of all for nil. It returns what is closed as each ends.
+func (m *Manager) stop(only []store.ID) []chan struct{} {
 	var awaited []chan struct{}
+	isOther := func(d Document) bool { return !slices.Contains(only, d.ID) }
 	for r := range m.running {
-		if only == "" || r.request.Document == only {
+		if documents := r.request.Documents; only == nil || len(documents) > 0 && !slices.ContainsFunc(documents, isOther) {
 			r.cancel()
 			awaited = append(awaited, r.done)
 			continue
 		}
 		for _, f := range r.active {
-			if f.id == only {
+			if slices.Contains(only, f.ID) {
 				f.stop()
 				awaited = append(awaited, f.done)
 			}

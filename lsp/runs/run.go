@@ -2,6 +2,7 @@ package runs
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"shout/lsp/store"
@@ -14,9 +15,6 @@ import (
 
 // Run is one run of one document, or of several files.
 type Run struct {
-	// Name is the document's, as reports show it. It is "" for a run of several files.
-	Name string
-
 	manager *Manager
 	request Request
 	id      int
@@ -28,15 +26,13 @@ type Run struct {
 	// frozen is the open documents as they were at the request, and files all that the runner reads.
 	frozen *store.Frozen
 	files  *source.Files
-	// projects is what to run. It is nil until a run of the workspace has searched it.
-	projects []*discover.Project
+	// chosen is what to run. It is nil until a run of the workspace has searched it.
+	chosen []discover.Target
 	// isEverything is set if those are all the tests.
 	isEverything bool
-	history      *history.History
-	// isRemembered is false for a document that is not a file.
-	isRemembered bool
-	// undecided, if set, is closed once it is known whether the document is a setup file.
-	undecided chan struct{}
+	// named holds the documents that the request names, by their paths, which may be made up.
+	named   map[string]namedDocument
+	history *history.History
 	// active holds the files that are running.
 	active map[*event.File]*File
 
@@ -62,18 +58,18 @@ type Failure struct {
 }
 
 func (m *Manager) newRun(request Request) *Run {
-	frozen := m.store.Freeze(request.Document)
+	frozen := m.store.Freeze(request.ids()...)
 	return &Run{
-		manager:      m,
-		request:      request,
-		done:         make(chan struct{}),
-		frozen:       frozen,
-		files:        remembering(frozen.Files),
-		active:       map[*event.File]*File{},
-		targets:      map[string]discover.Target{},
-		ended:        map[string]bool{},
-		history:      history.New(),
-		isRemembered: true,
+		manager: m,
+		request: request,
+		done:    make(chan struct{}),
+		frozen:  frozen,
+		files:   remembering(frozen.Files),
+		active:  map[*event.File]*File{},
+		targets: map[string]discover.Target{},
+		ended:   map[string]bool{},
+		history: history.New(),
+		named:   map[string]namedDocument{},
 	}
 }
 
@@ -94,6 +90,14 @@ func remembering(files *source.Files) *source.Files {
 	}}
 }
 
+// Name is that of the one document that runs, as reports show it, or else "". It must not be called during Execute.
+func (r *Run) Name() string {
+	if len(r.named) != 1 {
+		return ""
+	}
+	return r.chosen[0].Name
+}
+
 // ID is greater for a later run. The IDs of the run's results have it.
 func (r *Run) ID() int { return r.id }
 
@@ -109,20 +113,17 @@ func (r *Run) Execute(observer Observer) (Outcome, error) {
 	if err := r.findTests(); err != nil {
 		return Outcome{}, err
 	}
-	targets := targetsOf(r.projects)
-	for _, target := range targets {
+	for _, target := range r.chosen {
 		r.targets[target.Path] = target
 	}
-	if r.isRemembered {
-		r.history.Begin(targets)
-		defer r.history.Save()
-	}
+	r.history.Begin(slices.DeleteFunc(slices.Clone(r.chosen), func(t discover.Target) bool { return r.named[t.Path].isMadeUp }))
+	defer r.history.Save()
 	// A watch must know what any run writes from what the user does.
 	if loop := r.manager.loop(); loop != nil {
 		end := loop.Begin(r.isEverything)
 		defer end()
 	}
-	for _, project := range r.projects {
+	for _, project := range projectsOf(r.chosen) {
 		if r.ctx.Err() != nil {
 			break
 		}

@@ -27,7 +27,7 @@ type Watch struct {
 // StartWatching replaces any watch with one of the tests under some paths, or else of the
 // whole workspace. It does not wait. The caller must call Execute.
 func (m *Manager) StartWatching(ctx context.Context, roots []string) (*Watch, error) {
-	frozen := m.store.Freeze("")
+	frozen := m.store.Freeze()
 	if len(roots) == 0 {
 		roots = frozen.Roots()
 	}
@@ -144,7 +144,7 @@ func (w *Watch) start(targets []discover.Target, everything bool) *Run {
 	r := m.newRun(Request{})
 	// Nobody has asked for this run just now, so it must not run a command that is half typed.
 	r.files = remembering(&source.Files{})
-	r.projects = projectsOf(r.history.FailuresFirst(targets))
+	r.chosen = r.history.FailuresFirst(targets)
 	r.isEverything = everything
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -37,17 +37,19 @@ type Buffer struct {
 	isTest bool
 }
 
-// Freeze returns the open documents as they are now. The document own, if it is
-// open, stands for its path, even if that is made up or another document has it too.
-func (s *Store) Freeze(own ID) *Frozen {
+// Freeze returns the open documents as they are now. Each of own that is
+// open stands for its path, even if that is made up or another document has it too.
+func (s *Store) Freeze(own ...ID) *Frozen {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	f := &Frozen{Folders: s.folders, options: s.options, index: &s.index, buffers: map[string]Buffer{}, users: s.openUsers()}
 	for path, d := range s.byPath {
 		f.buffers[path] = d.freeze()
 	}
-	if d := s.open[own]; d != nil {
-		f.buffers[d.path()] = d.freeze()
+	for _, id := range own {
+		if d := s.open[id]; d != nil {
+			f.buffers[d.path()] = d.freeze()
+		}
 	}
 	f.Files = &source.Files{Buffer: func(path string) (string, bool) {
 		b, ok := f.Buffer(path)
