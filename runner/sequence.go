@@ -49,7 +49,7 @@ func (in *instance) checkReady(ctx context.Context) *event.Result {
 		if ran.Comparison == nil {
 			return ran
 		}
-		if ran.Verdict != event.Passed {
+		if !in.isMet(ran) {
 			result := in.suite.skipped(step, "@require "+step.Code)
 			result.Output = ran.Output
 			result.Duration = ran.Duration

@@ -65,7 +65,7 @@ func (in *instance) checkCondition(ctx context.Context, condition *plan.Step) co
 	request := in.begin(condition)
 	request.KeepStatus = true
 	result := in.send(ctx, condition, request)
-	known := conditionResult{met: result.Verdict == event.Passed}
+	known := conditionResult{met: in.isMet(result)}
 	if result.Comparison == nil {
 		known.failure = result
 	} else if !in.session().Alive() {
@@ -76,6 +76,12 @@ func (in *instance) checkCondition(ctx context.Context, condition *plan.Step) co
 	}
 	in.conditions[condition] = known
 	return known
+}
+
+// isMet reports whether the result of a requirement says that it holds.
+func (in *instance) isMet(result *event.Result) bool {
+	printedFalse := result.Output != "" && result.Output == in.spec.Dialect.False
+	return result.Verdict == event.Passed && !printedFalse
 }
 
 func (in *instance) writeFile(step *plan.Step) *event.Result {
@@ -166,11 +172,12 @@ func (in *instance) judge(step *plan.Step, outcome shell.Outcome) *event.Result 
 			return result
 		}
 	}
+	earlier := in.variables
 	// A shell that has ended gives no variables, and they are taken to be as they were.
 	if outcome.Variables != nil {
 		in.variables = outcome.Variables
 	}
-	actual := expect.Actual{Status: outcome.Status, Variables: in.variables, CutShort: outcome.Err != nil}
+	actual := expect.Actual{Status: outcome.Status, Variables: in.variables, Earlier: earlier, CutShort: outcome.Err != nil}
 	if !step.AnyOutput {
 		actual.Output = outcome.Output
 		actual.Stderr = outcome.Stderr

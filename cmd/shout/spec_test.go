@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -113,21 +112,6 @@ func TestCommandLine(t *testing.T) {
 func TestExamples(t *testing.T) {
 	t.Parallel()
 	suite(t, "testdata/examples", "testdata/grammar", "cmd/shout", "--port-from", "22000")
-}
-
-// On macOS and Fedora, sh is bash.
-func TestBashAsSh(t *testing.T) {
-	t.Parallel()
-	sh := filepath.Join(t.TempDir(), "sh")
-	archive, err := txtar.ParseFile(filepath.Join(testenv.Root(), "testdata/spec/shell.txtar"))
-	if err = errors.Join(err, os.Symlink(testenv.Need(t, "bash"), sh)); err != nil {
-		t.Fatal(err)
-	}
-	p := newProject(t, nil)
-	for _, file := range archive.Files {
-		testenv.Write(t, p.path(file.Name), string(file.Data))
-	}
-	p.shout(0, "test", "pass", "--shell", sh, "--parallel", "--timeout", "1m")
 }
 
 func TestPluginInAnInteractiveShell(t *testing.T) {

@@ -150,6 +150,13 @@ func TestTheProjectsSetupFiles(t *testing.T) {
 	wantIn(t, p.shout(1, "check", "a.shout"), `shout.toml:2: cannot read the setup file al.sh: no such file or directory; did you mean "all.sh"?`)
 }
 
+func TestARequirementThatIsFalse(t *testing.T) {
+	t.Parallel()
+	testenv.Need(t, "pwsh")
+	p := newProject(t, map[string]string{"a.shout": "@shell pwsh\n@require $false\n$ $true\n", "b.shout": "@require echo False\n$ true\n"})
+	wantIn(t, p.shout(0, "test"), "SKIP a.shout", "1 passed, 1 skipped")
+}
+
 func TestTooManyCommands(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, map[string]string{"a.shout": strings.Repeat("$ :\n", 500_001)})

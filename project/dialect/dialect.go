@@ -17,6 +17,8 @@ type Dialect struct {
 	Builtin string
 	// Builtins are the words that the shell never looks up on PATH.
 	Builtins []string
+	// False is what a test prints when it does not hold, in a shell whose tests succeed either way.
+	False string
 }
 
 const (
@@ -37,7 +39,7 @@ var (
 	Sh         = &Dialect{Name: "sh", Flavor: shellscan.POSIX, Builtin: "command", Builtins: strings.Fields(posixBuiltins + " chdir")}
 	Bash       = &Dialect{Name: "bash", Flavor: shellscan.Bash, Builtin: "builtin", Builtins: strings.Fields(bashBuiltins)}
 	Zsh        = &Dialect{Name: "zsh", Flavor: shellscan.Zsh, Builtin: "builtin", Builtins: strings.Fields(zshBuiltins)}
-	PowerShell = &Dialect{Name: "pwsh", Flavor: shellscan.PowerShell}
+	PowerShell = &Dialect{Name: "pwsh", Flavor: shellscan.PowerShell, False: "False\n"}
 )
 
 // All lists the dialects.

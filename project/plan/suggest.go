@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"shout/parser/suggest"
 	"shout/project/dialect"
 	"shout/project/shellcode"
@@ -57,7 +59,7 @@ func (s *Suggester) Suggest(step *Step, output, path string) string {
 			continue
 		}
 		// Of two that are as near, the file's own name is likelier.
-		known := slices.Concat(s.defined(), shell.Builtins, s.programsOn(path))
+		known := slices.DeleteFunc(slices.Concat(s.defined(), shell.Builtins, s.programsOn(path)), syntax.IsKeyword)
 		if nearest, likely := suggest.Nearest(name.Text, known); likely && !slices.Contains(known, name.Text) {
 			return nearest
 		}
