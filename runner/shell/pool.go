@@ -104,6 +104,12 @@ func (p *Pool) giveFIFO(f *fifo, tail *Tail) {
 	p.fifos.give(f)
 }
 
+// Watch has every process of a session ended if shout is killed before Unwatch. session is its leader's id.
+func (p *Pool) Watch(session int) error { return p.watchdog.add(session, p.Scratch) }
+
+// Unwatch undoes Watch.
+func (p *Pool) Unwatch(session int) { p.watchdog.remove(session) }
+
 // Close ends the watchdog and removes the files, once every session has closed.
 func (p *Pool) Close() {
 	p.watchdog.close()

@@ -61,7 +61,7 @@ func startProcess(spec Spec, args []string, files []uintptr, controlling bool) (
 		close(p.exited)
 		p.wake()
 	}()
-	if err := p.pool.watchdog.add(p.pid, p.pool.Scratch); err != nil {
+	if err := p.pool.Watch(p.pid); err != nil {
 		p.endAll(func() {})
 		p.release()
 		return nil, err
@@ -151,7 +151,7 @@ func (p *process) endAll(drain func()) {
 
 // release frees what the process took, and returns the shell's status.
 func (p *process) release() int {
-	p.pool.watchdog.remove(p.pid)
+	p.pool.Unwatch(p.pid)
 	p.alarmMu.Lock()
 	defer p.alarmMu.Unlock()
 	closeAll(p.alarmReader, p.alarmWriter)
