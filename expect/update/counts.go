@@ -18,12 +18,35 @@ func (l *learner) allowOtherCounts() {
 			notation: compared[0].Bound().Variants()[l.variant], target: l.draft.target(p), lines: p.lines,
 			isMissing: make([]bool, len(p.lines)), hasExtraBefore: make([]bool, len(p.lines)+1),
 		}
+		if l.draft.unordered && l.blankOutMissing(i, compared) {
+			continue
+		}
 		for _, run := range compared {
 			u.note(run.Alignments()[i], run.Bound().Variants()[l.variant], l.draft.old.Code)
 		}
 		p.lines = u.loosened()
-		l.isLoosened = true
 	}
+	l.isLoosened = true
+}
+
+// blankOutMissing is for an unordered part that has as many lines as each run. A line that some run
+// lacks then has another in its stead, and so becomes a wildcard for one line. It reports whether the part is such a one.
+func (l *learner) blankOutMissing(index int, compared []*expect.Comparison) bool {
+	p := &l.draft.parts[index]
+	for _, run := range compared {
+		a := run.Alignments()[index]
+		if a.Got.Len() != len(a.Want) || slices.ContainsFunc(a.Want, func(want expect.Expected) bool { return !want.IsSingle() }) {
+			return false
+		}
+	}
+	for _, run := range compared {
+		for _, op := range run.Alignments()[index].Ops {
+			for w := op.Want; w < op.WantEnd && op.Kind == expect.Delete; w++ {
+				p.lines[w].text = l.draft.notation.Write([]expect.Segment{{Kind: expect.Wildcard}}, l.draft.target(p))
+			}
+		}
+	}
+	return true
 }
 
 // unevenness is where the runs have other lines than a part.

@@ -322,6 +322,7 @@ func TestLearns(t *testing.T) {
 		{"", "#: repeated\nwait ...\nup\n", []string{"wait 11\nwait 12\nup", "wait 21\nwait 22\nwait 23\nup"}},
 		{"", "#: repeated\nretry ...\nok\n", []string{"retry 1\nok", "retry 1\nretry 2\nok", "retry 1\nretry 2\nretry 3\nok"}},
 		{"", "#: repeated\nretry ...\nretry failed\n", []string{"retry 1\nretry 2\nretry 3\nretry failed", "retry 1\nretry 2\nretry failed"}},
+		{"", "#: unordered\nalpha\nbeta\ngamma\n......\n", []string{"alpha\nbeta\ngamma\n11", "gamma\n22\nbeta\nalpha", "33\nbeta\ngamma\nalpha"}},
 		{"", "#: unordered\na ...\nb ...\n", []string{"a 1\nb 1", "b 2\na 2", "a 3\nb 3"}},
 		{"", "on ... or ...\n", slices.Repeat([]string{now.Format("on 01/02/06 or Monday, January 02, 2006")}, 2)},
 		{"", "#: unordered\na\nb\nc\n", []string{"a\nb\nc", "c\na\nb"}},

@@ -6,7 +6,6 @@ import (
 
 	"shout/expect"
 	"shout/expect/vary"
-	"shout/parser"
 )
 
 // learner loosens a draft until it fits several runs.
@@ -52,7 +51,7 @@ func (l *learner) beats(ordered *learner) bool {
 	for _, p := range l.draft.parts {
 		lines := p.lines[:min(len(p.lines), sample)]
 		for _, loose := range lines {
-			if !slices.ContainsFunc(l.draft.notation.Read(loose.text), isWildcard) || parser.IsAnyLines(loose.text) {
+			if segments := l.draft.notation.Read(loose.text); !slices.ContainsFunc(segments, isWildcard) || vary.ChecksNothing(segments) {
 				continue
 			}
 			covers := func(other line) bool {
