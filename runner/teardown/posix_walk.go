@@ -292,6 +292,10 @@ func (w *walker) assign(name string, v value, s scope) {
 	if !shellscan.IsName(name) || s.locals[name] {
 		return
 	}
+	// A script that may set FLAGS=-v means it to be empty otherwise.
+	if s.isSourced && v.isLiteral && strings.HasPrefix(v.text, "-") {
+		return
+	}
 	w.usage.assignments = append(w.usage.assignments, assignment{name: name, reach: s.reach, value: v, isSourced: s.isSourced})
 	if s.reach != never {
 		w.set[name] = true

@@ -28,9 +28,9 @@ var scripts = map[string]string{
 	"lib":   `f() { echo "$(echo "$W")/"; }`,
 	"outer": "if false; then . ./outer; fi\n. ./work\nstart\n",
 	"work": `GOOD=$(echo good)
-start() { DIR=$(false); if false; then DATA=$PWD FORCE=1 STYLE=$1; fi; }
+start() { DIR=$(false); if false; then DATA=$PWD FORCE=1 QUIET=-q STYLE=$1; fi; }
 stop() { echo "$DIR/" "${DATA:-}"; }
-options() { if [ -n "$FORCE" ]; then echo "$FORCE"; else echo gently "${STYLE:-plain}"; fi; }
+options() { if [ -n "$FORCE" ]; then echo "$FORCE"; else echo gently $QUIET "${STYLE:-plain}"; fi; }
 fail_or_report() { if false; then echo "$OTHER"; fi; echo "${STYLE:-plain}"; }
 unused() { UNUSED=1; }
 `,
