@@ -17,13 +17,13 @@ import (
 // remedy is a way to make an expectation fit the last run's output, without running again.
 type remedy struct {
 	title, command string
-	wildcard       bool
+	way            results.Way
 }
 
 var (
-	acceptOutput   = remedy{title: "Accept actual output", command: commandAccept}
-	wildcardOutput = remedy{title: "Wildcard what differs", command: commandWildcard, wildcard: true}
-	updateOutput   = remedy{title: "Update expectations"}
+	acceptOutput   = remedy{title: "Accept actual output", command: commandAccept, way: results.Accept}
+	wildcardOutput = remedy{title: "Wildcard what differs", command: commandWildcard, way: results.Wildcard}
+	updateOutput   = remedy{title: "Update expectations", way: results.Update}
 )
 
 // remedies returns those that are offered for an entry.
@@ -134,7 +134,7 @@ func (s *server) mend(ctx context.Context, id store.ID, ids []results.ID, how re
 		return m
 	}
 	revision, err := s.applyEdits(ctx, id, how.title, func(d *store.Snapshot) []parser.Edit {
-		m = d.Results.Mend(d.Results.Find(ids), how.wildcard)
+		m = d.Results.Mend(d.Results.Find(ids), how.way)
 		return m.Edits
 	})
 	if err != nil {

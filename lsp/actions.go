@@ -79,7 +79,7 @@ func (s *server) remedyActions(d *store.Snapshot, first, last int) []*protocol.C
 			if s.can.applyEdit {
 				action.Command = remedy.commandFor(d, e)
 			} else if !d.OutOfStep {
-				action.Edit = s.documentEdit(d, d.Results.Mend([]*results.Entry{e}, remedy.wildcard).Edits)
+				action.Edit = s.documentEdit(d, d.Results.Mend([]*results.Entry{e}, remedy.way).Edits)
 			}
 			actions = append(actions, action)
 		}

@@ -9,6 +9,19 @@ import (
 	"shout/parser"
 )
 
+// Way is how to mend a failure.
+type Way uint8
+
+// The ways.
+const (
+	// Accept takes the output of a result that is not stale.
+	Accept Way = iota
+	// Wildcard is Accept with a wildcard for what differs.
+	Wildcard
+	// Update is Accept for a run that was asked to update, whatever was typed meanwhile.
+	Update
+)
+
 // Mending is the edits that make some expectations fit their commands' output.
 type Mending struct {
 	Edits  []parser.Edit
@@ -22,12 +35,13 @@ type Mending struct {
 }
 
 // Mend works out the edits for some failures, which are in order, against their expectations as they stand now.
-// With wildcard, what differs becomes a wildcard.
-func (s *Set) Mend(entries []*Entry, wildcard bool) Mending {
+func (s *Set) Mend(entries []*Entry, way Way) Mending {
 	var (
 		m        Mending
 		commands []*update.Command
 		tried    []*Entry
+		// The items before this one ran without a variable that a mended command now captures.
+		recapturedTo int
 	)
 	leave := func(e *Entry, why error) {
 		m.Warning = cmp.Or(m.Warning, fmt.Errorf("line %d was not updated: %w", s.Line(e)+1, why))
@@ -36,15 +50,22 @@ func (s *Set) Mend(entries []*Entry, wildcard bool) Mending {
 		switch {
 		case e.Mismatch == nil:
 			leave(e, errors.New("the command did not finish"))
-		case wildcard && e.Mismatch.Wildcarded == nil:
+		case way != Update && s.Stale(e):
+			leave(e, errors.New("something that ran before it has changed; run again"))
+		case e.item < recapturedTo:
+			leave(e, errors.New("it ran without a variable that a command above it now captures; run again"))
+		case way == Wildcard && e.Mismatch.Wildcarded == nil:
 			leave(e, errors.New("its lines do not differ only in parts"))
 		default:
 			command := e.Mismatch.Command
-			if wildcard {
+			if way == Wildcard {
 				command = e.Mismatch.Wildcarded
 			}
 			commands = append(commands, command.Against(new(s.Case(e))))
 			tried = append(tried, e)
+			if e.Mismatch.Refusal == nil && s.wouldRecapture(e) {
+				recapturedTo = s.reach(gapAfter(e.item))
+			}
 		}
 	}
 	if len(commands) == 0 {

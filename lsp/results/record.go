@@ -40,7 +40,7 @@ func (s *Set) Add(r *event.Result, note *Note) {
 	e.rows++
 	e.Duration += r.Duration
 	e.expected = &r.Step.Case
-	if c := r.Comparison; c != nil && c.HasWildcards() {
+	if c := r.Comparison; c != nil && (s.Run.HasVariables || c.HasWildcards()) {
 		e.Runs = append(slices.Clip(e.Runs), c)
 	}
 	if note != nil {

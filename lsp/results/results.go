@@ -34,6 +34,8 @@ type Run struct {
 	Rows int
 	// Isolated is set if each innermost section runs by itself.
 	Isolated bool
+	// HasVariables is set if the file has a @var, and ForUpdate if the run captured those as an update would.
+	HasVariables, ForUpdate bool
 	// IsSelected says whether the command on a line was asked for, and Cases
 	// are the heading paths of those. Both are nil unless only some cases run.
 	IsSelected func(line int) bool
@@ -68,6 +70,8 @@ type Set struct {
 	// gaps are where the file differs from what ran, in order, and stale the items that those make stale.
 	gaps  []gap
 	stale []span
+	// recapturing lists, in order, the items whose expectations no longer capture what they did. It is replaced, never changed.
+	recapturing []int
 	// edited is set once the file may differ from what ran.
 	edited bool
 
@@ -95,7 +99,7 @@ type Entry struct {
 	Duration time.Duration
 	// Failures counts the rows in which the command failed.
 	Failures int
-	// Runs has the command's comparisons, if something in its expectation may have matched more than itself.
+	// Runs has the command's comparisons, if something in its expectation may have matched more than itself, or could capture.
 	Runs  []*expect.Comparison
 	Notes []Note
 	// Mismatch is set on a failure once all its rows have run.

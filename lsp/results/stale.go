@@ -105,7 +105,12 @@ func (s *Set) depthAt(i int) int {
 // findStale merges what the gaps make stale.
 func (s *Set) findStale() {
 	s.stale = nil
-	for _, g := range s.gaps {
+	gaps := slices.Clone(s.gaps)
+	for _, i := range s.recapturing {
+		gaps = append(gaps, gapAfter(i))
+	}
+	slices.SortFunc(gaps, func(a, b gap) int { return a.below - b.below })
+	for _, g := range gaps {
 		to := s.reach(g)
 		if last := len(s.stale) - 1; last >= 0 && g.below <= s.stale[last].to {
 			s.stale[last].to = max(s.stale[last].to, to)

@@ -117,7 +117,7 @@ func (r *Run) startFile(start *event.FileStart) {
 	f.roots = checker.Roots()
 	f.Selected = store.LinesOf(checker.File, target.Lines)
 	f.URI, f.mapper = r.frozen.Describe(path, checker.File)
-	r.manager.store.StartResults(store.FileRun{ID: f.ID, RunID: r.id, Checker: checker, IsOpaque: f.isOpaque, Selected: f.Selected})
+	r.manager.store.StartResults(store.FileRun{ID: f.ID, RunID: r.id, ForUpdate: r.request.ForUpdate, Checker: checker, IsOpaque: f.isOpaque, Selected: f.Selected})
 
 	r.manager.mu.Lock()
 	r.active[start.File] = f

@@ -1,9 +1,12 @@
 package store
 
 import (
+	"slices"
+
 	"shout/lsp/results"
 	"shout/parser"
 	"shout/project/check"
+	"shout/project/plan"
 	"shout/project/source"
 )
 
@@ -11,6 +14,8 @@ import (
 type FileRun struct {
 	ID    ID
 	RunID int
+	// ForUpdate is set if the run is that of an update.
+	ForUpdate bool
 	// Checker holds the text that runs, and becomes the store's.
 	Checker *check.Checker
 	// IsOpaque is set for a script or a settings file, whose Checker holds no text.
@@ -65,10 +70,12 @@ func (s *Store) StartResults(run FileRun) {
 	text := ran.File.String()
 	fixtures := ran.Header.Fixtures()
 	description := results.Run{
-		ID:       run.RunID,
-		Basis:    results.Basis{Header: headerBasis(ran), Fixtures: stampOf(fixtures)},
-		Rows:     max(len(ran.Header.Rows()), 1),
-		Isolated: ran.Header.Has("isolate"),
+		ID:           run.RunID,
+		Basis:        results.Basis{Header: headerBasis(ran), Fixtures: stampOf(fixtures)},
+		Rows:         max(len(ran.Header.Rows()), 1),
+		Isolated:     ran.Header.Has("isolate"),
+		HasVariables: slices.ContainsFunc(ran.Header.Definitions, func(d plan.Definition) bool { return d.Name == "var" }),
+		ForUpdate:    run.ForUpdate,
 	}
 	if description.Isolated && run.Selected != nil {
 		description.IsSelected = run.Selected.Has
