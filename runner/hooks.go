@@ -12,6 +12,8 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"shout/parser"
 	"shout/project/config"
 	"shout/project/discover"
@@ -116,6 +118,8 @@ func (s *suite) runHook(ctx context.Context, project *config.Settings, name, cod
 	}
 	defer log.Close() //nolint:errcheck // shout only reads it
 	_ = os.Remove(log.Name())
+	// On Linux, ">/dev/stderr" empties the log, and a write at the old offset would leave a gap of NULs.
+	_, _ = unix.FcntlInt(log.Fd(), unix.F_SETFL, unix.O_APPEND)
 
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", code)
 	cmd.Dir = filepath.Dir(project.File)
@@ -124,7 +128,7 @@ func (s *suite) runHook(ctx context.Context, project *config.Settings, name, cod
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = hookGrace
-	err = cmd.Run()
+	err = s.runWatched(cmd)
 	if err == nil {
 		return "", nil
 	}
@@ -132,6 +136,16 @@ func (s *suite) runHook(ctx context.Context, project *config.Settings, name, cod
 		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // there may be none left
 	}
 	return readEnd(log), describeHookError(err)
+}
+
+// runWatched runs a command that ends if shout is killed. What it leaves running when it has finished lives on.
+func (s *suite) runWatched(cmd *exec.Cmd) error {
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	_ = s.pool.Watch(cmd.Process.Pid) // the first test reports a watchdog that cannot start
+	defer s.pool.Unwatch(cmd.Process.Pid)
+	return cmd.Wait()
 }
 
 func describeHookError(err error) error {

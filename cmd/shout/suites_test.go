@@ -150,6 +150,23 @@ func TestTheProjectsSetupFiles(t *testing.T) {
 	wantIn(t, p.shout(1, "check", "a.shout"), `shout.toml:2: cannot read the setup file al.sh: no such file or directory; did you mean "all.sh"?`)
 }
 
+func TestBeforeEndsWhenShoutIsKilled(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, map[string]string{"shout.toml": "before = 'sleep 0.2; sleep 100 & echo $! > pid; wait'\n", "a.shout": "$ true\n"})
+	cmd := p.command("shout", "test")
+	p.start(cmd)
+	testenv.Eventually(t, "before", func() bool { return strings.HasSuffix(p.read("pid"), "\n") })
+	_ = cmd.Process.Kill()
+	_ = cmd.Wait()
+	testenv.Eventually(t, "the end of before", func() bool { return testenv.Gone(t, p.read("pid")) })
+}
+
+func TestBeforeWritesToStandardErrorByName(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, map[string]string{"shout.toml": "before = 'echo a long first line; echo err >/dev/stderr; echo last; false'\n", "a.shout": "$ true\n"})
+	wantIn(t, p.shout(1, "test"), "    err\n    last\n")
+}
+
 func TestARequirementThatIsFalse(t *testing.T) {
 	t.Parallel()
 	testenv.Need(t, "pwsh")
