@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"shout/parser/shellscan"
 	"shout/project/dialect"
 	"shout/project/shellcode"
@@ -70,24 +68,25 @@ func (p posix) restart(dir string) string {
 	return fmt.Sprintf("%[1]s cd %[2]s && %[1]s set -u", p.builtin(), shellscan.Quote(dir))
 }
 
+// scan parses each piece of code twice, since the trees of a large file would take gigabytes to keep.
 func (p posix) scan(codes []string) map[string]usage {
 	usages := map[string]usage{}
-	trees := map[string]*syntax.File{}
-	known := &definitions{language: p, functions: map[string][]function{}, scripts: map[string]*sourcedScript{}, scriptOf: map[string]*sourcedScript{}}
+	known := newDefinitions(p)
 	for _, code := range codes {
 		if _, seen := usages[code]; seen {
 			continue
 		}
+		usages[code] = usage{}
+		if tree, err := shellcode.Parse(code, p.dialect.Flavor); err == nil {
+			known.add(tree, scope{code: code})
+		}
+	}
+	for code := range usages {
 		tree, err := shellcode.Parse(code, p.dialect.Flavor)
 		if err != nil {
 			usages[code] = guessUsage(code)
 			continue
 		}
-		usages[code] = usage{}
-		trees[code] = tree
-		known.add(tree, scope{code: code})
-	}
-	for code, tree := range trees {
 		w := walker{code: code, known: known, followed: map[call]bool{}, set: map[string]bool{}}
 		w.list(tree.Stmts, scope{code: code, reach: always, decidesStatus: true})
 		usages[code] = w.usage

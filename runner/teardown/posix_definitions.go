@@ -16,7 +16,9 @@ const maxScripts = 100
 
 // definitions is the code that a file's commands can reach by a call.
 type definitions struct {
-	language  posix
+	language posix
+	// definers holds the commands that define each name, until a call of it moves their definitions to functions.
+	definers  map[string][]string
 	functions map[string][]function
 	// scripts holds each sourced script by its path, and scriptOf by the text of a call that sources it.
 	// One that cannot be found, read or parsed is nil.
@@ -35,13 +37,38 @@ type sourcedScript struct {
 	code string
 }
 
+func newDefinitions(language posix) *definitions {
+	return &definitions{
+		language: language, definers: map[string][]string{}, functions: map[string][]function{},
+		scripts: map[string]*sourcedScript{}, scriptOf: map[string]*sourcedScript{},
+	}
+}
+
+// functionsOf returns every definition of a name.
+func (d *definitions) functionsOf(name string) []function {
+	for _, code := range slices.Compact(d.definers[name]) {
+		tree, _ := shellcode.Parse(code, d.language.dialect.Flavor) // it has parsed before
+		for node := range syntax.Preorder(tree) {
+			if f, ok := node.(*syntax.FuncDecl); ok && f.Name != nil && f.Name.Value == name {
+				d.functions[name] = append(d.functions[name], function{body: f.Body, code: code})
+			}
+		}
+	}
+	delete(d.definers, name)
+	return d.functions[name]
+}
+
 // add takes in the functions that some code defines, and the scripts that it sources.
 func (d *definitions) add(tree *syntax.File, s scope) {
 	for node := range syntax.Preorder(tree) {
 		switch node := node.(type) {
 		case *syntax.FuncDecl:
-			if node.Name != nil {
-				d.functions[node.Name.Value] = append(d.functions[node.Name.Value], function{body: node.Body, code: s.code, isSourced: s.isSourced})
+			switch {
+			case node.Name == nil:
+			case s.isSourced:
+				d.functions[node.Name.Value] = append(d.functions[node.Name.Value], function{body: node.Body, code: s.code, isSourced: true})
+			default:
+				d.definers[node.Name.Value] = append(d.definers[node.Name.Value], s.code)
 			}
 		case *syntax.CallExpr:
 			if slices.ContainsFunc(node.Args, func(word *syntax.Word) bool { return isSource(word.Lit()) }) {

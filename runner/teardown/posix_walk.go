@@ -304,7 +304,7 @@ func (w *walker) assign(name string, v value, s scope) {
 
 // follow walks the functions of a name, and reports whether the file defines any.
 func (w *walker) follow(name string, s scope) bool {
-	functions := w.known.functions[name]
+	functions := w.known.functionsOf(name)
 	if len(functions) > 1 {
 		s = s.branch()
 	}
