@@ -187,7 +187,10 @@ func (c *command) typeKey(modes *unix.Termios) error {
 	}
 	c.keys = c.keys[1:]
 	c.verdict = nil
-	c.screen.Typed(bytes)
+	// A program that reads whole lines leaves the echo to the terminal. With that off, text like the input is its own output.
+	if echoes(modes) || !readsLines(modes) {
+		c.screen.Typed(bytes)
+	}
 	c.pace.sent(bytes)
 	if c.lineLength > 0 && len(c.keys) > 0 && c.keys[0].Bytes(false) == "\r" {
 		// The program sees nothing before the line ends, so Enter need not wait.

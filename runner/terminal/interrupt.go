@@ -46,30 +46,55 @@ const (
 	undo = `case ${__shout_undo-} in ?*) BUILTIN eval "$__shout_undo"; BUILTIN unset __shout_undo;; esac; `
 )
 
+// After "trap - INT", Ctrl-c would end the shell. This puts the trap back unless the test has one of its own.
+// The traps are listed in a file because dash lists none in a subshell.
+const restoreTrap = `BUILTIN trap >|LIST; __shout_found=;
+	while IFS= BUILTIN read -r __shout_line; do case $__shout_line in *' NAME' | *' SIGNAME' | 'TRAPNAME '*) __shout_found=yes;; esac; done <LIST;
+	case $__shout_found in '') INSTALL;; esac; BUILTIN unset __shout_found __shout_line; `
+
+var keyboardSignals = []unix.Signal{unix.SIGINT, unix.SIGQUIT}
+
 // trapInterrupts adds the traps for Ctrl-c and Ctrl-\ to a shell.
 func trapInterrupts(spec *shell.Spec, terminal, unhandled string) {
-	builtin := `\` + spec.Dialect.Builtin
-	traps := func(unwind, step string) string {
-		var code strings.Builder
-		for _, signal := range []unix.Signal{unix.SIGINT, unix.SIGQUIT} {
-			words := []string{"BUILTIN", builtin, "STATUS", fmt.Sprint(128 + int(signal)), "\n\t", " ", "TERMINAL", terminal, "UNHANDLED", shellscan.Quote(unhandled)}
-			words = append(words, "STEP", shellscan.Quote(strings.NewReplacer(words...).Replace(step)))
-			action := strings.NewReplacer(words...).Replace(strings.Replace(trap, "UNWIND", unwind, 1))
-			fmt.Fprintf(&code, "%s trap %s %d; ", builtin, shellscan.Quote(action), signal)
-		}
-		return code.String()
+	for _, signal := range keyboardSignals {
+		spec.Prelude = installTrap(spec, signal, terminal, unhandled) + "; " + spec.Prelude
 	}
-	var prelude string
+	spec.BeforeEach = strings.ReplaceAll(undo, "BUILTIN", `\`+spec.Dialect.Builtin) + spec.BeforeEach
+}
+
+// installTrap returns the command that sets one signal's trap.
+func installTrap(spec *shell.Spec, signal unix.Signal, terminal, unhandled string) string {
+	builtin := `\` + spec.Dialect.Builtin
+	install := func(unwind, step string) string {
+		words := []string{"BUILTIN", builtin, "STATUS", fmt.Sprint(128 + int(signal)), "\n\t", " ", "TERMINAL", terminal, "UNHANDLED", shellscan.Quote(unhandled)}
+		words = append(words, "STEP", shellscan.Quote(strings.NewReplacer(words...).Replace(step)))
+		action := strings.NewReplacer(words...).Replace(strings.Replace(trap, "UNWIND", unwind, 1))
+		return fmt.Sprintf("%s trap %s %d", builtin, shellscan.Quote(action), signal)
+	}
 	switch spec.Dialect.Flavor {
 	case shellscan.Zsh:
-		prelude = traps(unwindZsh, stepZsh)
+		return install(unwindZsh, stepZsh)
 	case shellscan.Bash:
-		prelude = traps(unwindBash, stepBash)
+		return install(unwindBash, stepBash)
 	default:
-		prelude = "case ${BASH_VERSION-} in '') " + traps(unwindAsh, "") + ";; *) " + traps(unwindBash, stepBash) + ";; esac; "
+		return "case ${BASH_VERSION-} in '') " + install(unwindAsh, "") + ";; *) " + install(unwindBash, stepBash) + ";; esac"
 	}
-	spec.Prelude = prelude + spec.Prelude
-	spec.BeforeEach = strings.ReplaceAll(undo, "BUILTIN", builtin) + spec.BeforeEach
+}
+
+// restoreTraps makes a shell put back the traps that a test has removed. It does so before
+// a command only if the file list exists, so only a command that may be interrupted pays for it.
+func restoreTraps(spec *shell.Spec, terminal, unhandled, list string) {
+	builtin := `\` + spec.Dialect.Builtin
+	var code strings.Builder
+	for _, signal := range keyboardSignals {
+		name := strings.TrimPrefix(unix.SignalName(signal), "SIG")
+		install := installTrap(spec, signal, terminal, unhandled)
+		words := strings.NewReplacer("BUILTIN", builtin, "LIST", shellscan.Quote(list), "NAME", name, "INSTALL", install, "\n\t", " ")
+		code.WriteString(words.Replace(restoreTrap))
+	}
+	// The code is kept in a variable, since parsing it before every command would double what a command costs.
+	spec.Prelude = "__shout_restore=" + shellscan.Quote(code.String()) + "; " + spec.Prelude
+	spec.BeforeEach = fmt.Sprintf(`if %[1]s test -e %[2]s; then %[1]s eval "${__shout_restore-}"; fi; `, builtin, shellscan.Quote(list)) + spec.BeforeEach
 }
 
 // interrupter does for one command what a shell with job control does for its foreground job.

@@ -6,6 +6,7 @@ package terminal
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
@@ -40,7 +41,8 @@ func (o Options) Start(spec shell.Spec) (shell.Session, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open a terminal: %w", err)
 	}
-	s := &streams{options: options, device: device, unhandled: scratch + "unhandled"}
+	s := &streams{options: options, device: device, unhandled: scratch + "unhandled", trapList: scratch + "traps"}
+	restoreTraps(&spec, device.path, s.unhandled, s.trapList)
 	trapInterrupts(&spec, device.path, s.unhandled)
 	return shell.StartOn(spec, s)
 }
@@ -52,6 +54,8 @@ type streams struct {
 	background shell.Tail
 	// unhandled is the path of the interrupter's file.
 	unhandled string
+	// trapList is the path of the file that asks the shell to restore its traps.
+	trapList string
 	// command is nil between commands.
 	command *command
 }
@@ -68,6 +72,9 @@ func (s *streams) Begin(shellPID int, request shell.Request) error {
 	s.command = newCommand(s.device, screen.New(s.options), newObserver(shellPID, s.device), request.Dialogue)
 	if mayInterrupt(request.Dialogue) {
 		s.command.interrupter = newInterrupter(shellPID, s.device, s.unhandled)
+		if err := os.WriteFile(s.trapList, nil, 0o600); err != nil {
+			return fmt.Errorf("cannot prepare for an interrupt: %w", err)
+		}
 	}
 	return nil
 }
@@ -96,6 +103,9 @@ func (s *streams) End(outcome *shell.Outcome) {
 		return
 	}
 	outcome.Frames, outcome.Err = s.command.end(outcome.Err)
+	if s.command.interrupter != nil {
+		_ = os.Remove(s.trapList) // if it stays, later commands are only slower
+	}
 	s.command = nil
 	var output strings.Builder
 	for _, frame := range outcome.Frames {

@@ -132,6 +132,25 @@ func TestCtrlCThatAProgramHandles(t *testing.T) {
 	})
 }
 
+func TestCtrlCAfterATrapWasRemoved(t *testing.T) {
+	eachShell(t, func(s *session) {
+		s.want(0, "set -uC; ulimit -c 0; trap 'echo mine' INT QUIT", "")
+		s.want(0, "echo ready; cat; echo on", "ready\n", "Ctrl-c", "^Cmine\non\n")
+		s.want(1, "trap - INT QUIT; false", "")
+		s.want(130, "echo $?; cat; echo no", "1\n", "Ctrl-c", "")
+		s.want(131, "echo ready; read x; echo no", "ready\n", `Ctrl-\`, "")
+		s.want(0, "trap '' INT", "")
+		s.want(0, "echo ready; read x; echo on", "ready\n", "Ctrl-c Enter", "on\n")
+	})
+}
+
+func TestASecretThatIsPrintedIsNoEcho(t *testing.T) {
+	s := start(t, "sh")
+	const ask = "stty -echo; printf 'pw: '; read x; "
+	s.want(0, ask+"echo; echo ok", "pw:\n", "type secret", "ok\n")
+	s.want(0, ask+"echo $x; echo ok", "pw:\n", "type secret", "pw: secret\nok\n")
+}
+
 func TestCtrlCEndsAProgramThatOnlySleeps(t *testing.T) {
 	eachShell(t, func(s *session) {
 		s.want(130, "echo ready; sleep 100", "ready\n", "Ctrl-c", "")
