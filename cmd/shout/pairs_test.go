@@ -174,7 +174,8 @@ func (p *project) wantMended(wrong transcripts) {
 		want := strings.ReplaceAll(text, "is wrong", "is right")
 		got := p.read(name)
 		sameLines := slices.Equal(slices.Sorted(strings.Lines(got)), slices.Sorted(strings.Lines(want)))
-		if got != want && !(sameLines && strings.Contains(want, "#: unordered")) {
+		onlyMoved := sameLines && strings.Contains(want, "#: unordered")
+		if got != want && !onlyMoved {
 			p.t.Errorf("%s became:\n%s\nwant:\n%s", name, got, want)
 		}
 	}
@@ -275,7 +276,7 @@ $ $tries += 1; $tries
 2
 #: skip
 $ New-Item "$env:SHOUT_PROJECT_DIR/must-not-exist"
-#: require Get-Item missing
+#: require $false
 $ New-Item "$env:SHOUT_PROJECT_DIR/must-not-exist"
 `
 	checkRoundTrip(t, transcripts{"all.md": inMarkdown(directives, commands)}, support, "--parallel", "--timeout=1m")
