@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// CleanPath is the PATH of a test that inherits none.
-const CleanPath = "/usr/local/bin:/usr/bin:/bin"
+// cleanPath is the PATH of a test that inherits none.
+const cleanPath = "/usr/local/bin:/usr/bin:/bin"
 
 // gitVariables are what "git rev-parse --local-env-vars" lists, in any version.
 // From a git hook, they would aim a test's git at the real repository.
@@ -43,7 +43,7 @@ func Inherit(clean bool, hidden []string) Env {
 		})
 	}
 	if env.index("PATH") < 0 {
-		env = append(env, "PATH="+CleanPath)
+		env = append(env, "PATH="+cleanPath)
 	}
 	return env
 }

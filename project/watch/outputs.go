@@ -13,7 +13,7 @@ import (
 )
 
 // The system does not say who changed a file. So a change during a run counts, and causes another
-// run, until the same file has changed in so many runs on end that it must be their output.
+// run, until the same file has changed in so many runs in a row that it must be their output.
 // These limits grow with the evidence that a person writes the file.
 const (
 	limitIfMadeByRun = 2

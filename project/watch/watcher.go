@@ -130,7 +130,8 @@ func (w *Watcher) listen() {
 			if !open {
 				return
 			}
-			if !w.note(&b, event) {
+			matters := w.note(&b, event)
+			if !matters {
 				continue
 			}
 		case err, open := <-w.notify.Errors:

@@ -74,8 +74,8 @@ type installer interface {
 	keepFirst(k *Kit, path string) string
 	// keepFirstWithin returns a command's code, made to do the same after it changes PATH itself.
 	keepFirstWithin(k *Kit, code string) string
-	// resolve returns code that prints what a name leads to, and text that only the path of its mock holds.
-	// That is not the whole path, which a shell may quote.
+	// resolve returns code that prints what a name leads to, and the text to look for in that output.
+	// The text is only the end of the mock's path, since a shell may quote the rest.
 	resolve(k *Kit, name string) (code, standIn string)
 }
 

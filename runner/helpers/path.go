@@ -29,8 +29,8 @@ func (k *Kit) Code(code string) string {
 	return installers[k.dialect.Flavor].keepFirstWithin(k, code)
 }
 
-// mendedPath returns a PATH with those mocks in front that it would pass by. One that finds
-// no program of a mock's name is left so, since a test may want to see that program missing.
+// mendedPath puts a mock's directory in front of a PATH that would find the real program. If the
+// PATH has no program of that name, the mock is not added, since a test may want to see it missing.
 func (k *Kit) mendedPath(path string) string {
 	mocks, _ := os.ReadDir(k.mockDir(""))
 	for _, m := range mocks {

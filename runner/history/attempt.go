@@ -30,7 +30,8 @@ type record struct {
 type failure struct {
 	// command stands for its section and code, and inCase for the section to run again.
 	command, inCase key
-	// copies is how many commands had the same key. A run has retried it only if it reached them all.
+	// copies is how many commands in the section have this same code. The key cannot tell which
+	// of them failed, so a run has retried the failure only if it ran them all.
 	copies int
 }
 

@@ -51,7 +51,8 @@ func (c cache) open(dir string, flags, lock int) *os.File {
 	path := filepath.Join(string(c), fmt.Sprintf("%016x", keyOf(dir)))
 	flags |= unix.O_NONBLOCK // a named pipe in the file's place must not hang the run
 	file, err := os.OpenFile(path, flags, 0o600)
-	if errors.Is(err, fs.ErrNotExist) && flags&unix.O_CREAT != 0 && os.MkdirAll(string(c), 0o700) == nil {
+	if errors.Is(err, fs.ErrNotExist) && flags&unix.O_CREAT != 0 {
+		_ = os.MkdirAll(string(c), 0o700) // a failure shows next
 		file, err = os.OpenFile(path, flags, 0o600)
 	}
 	if err != nil {

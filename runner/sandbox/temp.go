@@ -7,25 +7,37 @@ const tempPrefix = "tmp-"
 
 // takeTemp returns an empty temporary directory for the box at boxDir.
 func (a *Area) takeTemp(boxDir string) (string, error) {
-	a.mu.Lock()
 	if a.keep {
-		defer a.mu.Unlock()
-		// The report names only the box, so this name has to follow from that one.
-		dir := boxDir + ".tmp"
-		if err := os.Mkdir(dir, 0o700); err != nil {
-			return "", a.cannotMake(err)
-		}
-		a.kept = append(a.kept, dir)
+		return a.keptTemp(boxDir)
+	}
+	if dir, ok := a.takeSpare(); ok {
 		return dir, nil
 	}
-	if last := len(a.spare) - 1; last >= 0 {
-		defer a.mu.Unlock()
-		dir := a.spare[last]
-		a.spare = a.spare[:last]
-		return dir, nil
-	}
-	a.mu.Unlock()
 	return a.newDir(tempPrefix)
+}
+
+// keptTemp names the directory after its box, since the report names only the box.
+func (a *Area) keptTemp(boxDir string) (string, error) {
+	dir := boxDir + ".tmp"
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return "", a.cannotMake(err)
+	}
+	a.kept = append(a.kept, dir)
+	return dir, nil
+}
+
+func (a *Area) takeSpare() (dir string, ok bool) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	last := len(a.spare) - 1
+	if last < 0 {
+		return "", false
+	}
+	dir = a.spare[last]
+	a.spare = a.spare[:last]
+	return dir, true
 }
 
 // giveBackTemp removes a temporary directory, or if the test never used it keeps it for the next.
@@ -37,7 +49,7 @@ func (a *Area) giveBackTemp(dir string) error {
 	}
 	// Under a new name, it is out of reach of any process that the last test left.
 	renamed := a.nextPath(tempPrefix, a.run.id)
-	if os.Rename(dir, renamed) != nil {
+	if err := os.Rename(dir, renamed); err != nil {
 		return Remove(dir)
 	}
 	if len(namesIn(renamed)) > 0 {

@@ -70,7 +70,7 @@ func (g *Guard) record(a assignment, succeeded bool) {
 	case a.value.text == "":
 		h.mayHaveFailed = true
 	}
-	// If the file spells out the very value that was inherited, it does not matter whether that branch was taken.
+	// A branch that assigns a literal equal to the inherited value gives the same result whether or not it ran.
 	isSame := succeeded && a.reach != never && a.value.isLiteral && a.value.text == g.startValue(a.name)
 	h.isAssigned = h.isAssigned || happened || isSame
 	g.histories[a.name] = h
