@@ -350,11 +350,14 @@ func TestLearns(t *testing.T) {
 }
 
 func TestLearnsNoWildcardForWhatARowAlwaysPrints(t *testing.T) {
-	for want, texts := range map[string][4]string{
-		"row $A pid ...\n": {"row x pid 1", "row x pid 2", "row y pid 3", "row y pid 4"},
-		"ax by ...\n":      {"ax by 1", "ax by 2", "ax by 3", "ax by 4"},
-		"took ...\n":       {"took 1ms", "took 1ms", "took 2ms", "took 2ms"},
-		"":                 {"mode one pid 1", "mode one pid 2", "mode two pid 3", "mode two pid 4"},
+	// The first two texts are one row's runs. An empty expectation stands for a refusal.
+	for texts, want := range map[[4]string]string{
+		{"row x pid 1", "row x pid 2", "row y pid 3", "row y pid 4"}:             "row $A pid ...\n",
+		{"ax by 1", "ax by 2", "ax by 3", "ax by 4"}:                             "ax by ...\n",
+		{"took 1ms", "took 1ms", "took 2ms", "took 2ms"}:                         "took ...\n",
+		{"mode one pid 1", "mode one pid 2", "mode two pid 3", "mode two pid 4"}: "",
+		{"ok", "ok", "ok but broken", "ok but broken"}:                           "",
+		{"ok", "ok", "ok\ndisk full", "ok\ndisk full"}:                           "",
 	} {
 		f := parser.Parse("$ x\n", parser.Options{})
 		c := f.Case(0)

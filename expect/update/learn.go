@@ -53,7 +53,8 @@ func learnFrom(base *expect.Comparison, runs []*expect.Comparison, variant int, 
 	if ordered.isLoosened && !exact.unordered && notation.HasDirectives() {
 		shuffled := newLearner(exact, runs, variant, time.Now())
 		shuffled.draft.unordered = true
-		if shuffled.loosen() && (!fits || shuffled.beats(ordered)) {
+		fitsShuffled := shuffled.loosen()
+		if fitsShuffled && (!fits || shuffled.beats(ordered)) {
 			return shuffled
 		}
 	}
@@ -63,8 +64,9 @@ func learnFrom(base *expect.Comparison, runs []*expect.Comparison, variant int, 
 	return ordered
 }
 
-// hidesRows reports whether a draft has wildcards for what differs only between @each rows. It
-// then checks less than each row would by itself. Times and ids may agree within a row by chance, so they do not count.
+// hidesRows reports whether a draft has wildcards for what differs only between @each rows, as "mode ..." has if one
+// row always prints "mode fast" and another "mode safe". That is so if any row, learned by itself, would have more checked.
+// Times and ids may agree within a row by chance, so they do not count.
 func hidesRows(all *learner) bool {
 	rows := map[string][]*expect.Comparison{}
 	for _, run := range all.runs {
@@ -75,11 +77,12 @@ func hidesRows(all *learner) bool {
 	}
 	checked := all.sum(vary.Significance)
 	for _, runs := range rows {
-		if alone := learnFrom(runs[0], runs, all.variant, nil); alone == nil || alone.sum(vary.Significance) <= checked {
-			return false
+		alone := learnFrom(runs[0], runs, all.variant, nil)
+		if alone != nil && alone.sum(vary.Significance) > checked {
+			return true
 		}
 	}
-	return true
+	return false
 }
 
 // withVaryingCaptures moves a new capture from text that is the same in every run to a later match that is not, if there is one.
