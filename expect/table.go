@@ -1,11 +1,15 @@
 package expect
 
-// The scores of a table. Best is most lines kept; then each changed line is paired with the new line most like it.
+// The alignment with the highest score wins. A changed line scores a little for what it shares with its new line,
+// so likeness only decides between alignments that keep as many lines.
 const (
+	// keptScore is for an expected line that matches.
 	keptScore = 1 << 30
-	// An optional line, or a further repeat, gives way to a line that is needed.
+	// extraScore is for a match of an optional line, or a further one of a repeated line.
+	// It is less, so that a required line gets an actual line that both could take.
 	extraScore = keptScore / 2
-	// Beside a "...", a match far away is a coincidence, not worth the lines between.
+	// skippedScore is for each extra actual line, if the expectation has a lone "...". A match that
+	// costs more than 32 extra lines is then taken for a coincidence.
 	skippedScore = -keptScore / 32
 	// wordTableLimit is the largest table in which lines are also compared by their words.
 	wordTableLimit = 1 << 16

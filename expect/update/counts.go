@@ -13,32 +13,38 @@ import (
 func (l *learner) allowOtherCounts() {
 	compared := compareAll(l.draft.asCase(), l.runs)
 	for i := range l.draft.parts {
+		if l.draft.unordered && hasSameCount(i, compared) {
+			l.blankOutMissing(i, compared)
+			continue
+		}
 		p := &l.draft.parts[i]
-		u := unevenness{
+		gaps := lineGaps{
 			notation: compared[0].Bound().Variants()[l.variant], target: l.draft.target(p), lines: p.lines,
 			isMissing: make([]bool, len(p.lines)), hasExtraBefore: make([]bool, len(p.lines)+1),
 		}
-		if l.draft.unordered && l.blankOutMissing(i, compared) {
-			continue
-		}
 		for _, run := range compared {
-			u.note(run.Alignments()[i], run.Bound().Variants()[l.variant], l.draft.old.Code)
+			gaps.note(run.Alignments()[i], run.Bound().Variants()[l.variant], l.draft.old.Code)
 		}
-		p.lines = u.loosened()
+		p.lines = gaps.loosened()
 	}
 	l.isLoosened = true
 }
 
-// blankOutMissing is for an unordered part that has as many lines as each run. A line that some run
-// lacks then has another in its stead, and so becomes a wildcard for one line. It reports whether the part is such a one.
-func (l *learner) blankOutMissing(index int, compared []*expect.Comparison) bool {
-	p := &l.draft.parts[index]
+// hasSameCount reports whether a part has one plain line for each line of every run.
+func hasSameCount(index int, compared []*expect.Comparison) bool {
 	for _, run := range compared {
 		a := run.Alignments()[index]
 		if a.Got.Len() != len(a.Want) || slices.ContainsFunc(a.Want, func(want expect.Expected) bool { return !want.IsSingle() }) {
 			return false
 		}
 	}
+	return true
+}
+
+// blankOutMissing turns each line that some run lacks into a wildcard for exactly one line.
+// For the runs "a, 11" and "22, a", the unordered lines become "a" and "......".
+func (l *learner) blankOutMissing(index int, compared []*expect.Comparison) {
+	p := &l.draft.parts[index]
 	for _, run := range compared {
 		for _, op := range run.Alignments()[index].Ops {
 			for w := op.Want; w < op.WantEnd && op.Kind == expect.Delete; w++ {
@@ -46,11 +52,10 @@ func (l *learner) blankOutMissing(index int, compared []*expect.Comparison) bool
 			}
 		}
 	}
-	return true
 }
 
-// unevenness is where the runs have other lines than a part.
-type unevenness struct {
+// lineGaps records which of a part's lines some run lacks, and where some run has extra ones.
+type lineGaps struct {
 	notation                  expect.Notation
 	target                    expect.Target
 	lines                     []line
@@ -58,85 +63,97 @@ type unevenness struct {
 }
 
 // note adds the alignment of one run, which has its own notation.
-func (u *unevenness) note(a *expect.Alignment, notation expect.Notation, code string) {
+// A line that is missing or extra is no gap if the line above or below can stand for it.
+func (gaps *lineGaps) note(a *expect.Alignment, notation expect.Notation, code string) {
 	for _, op := range a.Ops {
 		for w := op.Want; w < op.WantEnd && op.Kind == expect.Delete; w++ {
-			missing := u.notation.Read(u.lines[w].text)
-			if !u.repeat(op.Want-1, missing) && !u.repeat(op.WantEnd, missing) {
-				u.isMissing[w] = true
+			missing := gaps.notation.Read(gaps.lines[w].text)
+			taken := gaps.repeat(op.Want-1, missing)
+			if !taken {
+				taken = gaps.repeat(op.WantEnd, missing)
+			}
+			if !taken {
+				gaps.isMissing[w] = true
 			}
 		}
 		for g := op.Got; g < op.GotEnd && op.Kind == expect.Insert; g++ {
-			takes := func(w int) bool {
-				if w < 0 || w == len(u.lines) {
+			take := func(w int) bool {
+				if w < 0 || w == len(gaps.lines) {
 					return false
 				}
 				if a.Want[w].Matches(a.Got.At(g)) {
-					u.lines[w].repeated = true
+					gaps.lines[w].repeated = true
 					return true
 				}
-				return !isTooLong("", a.Got.At(g)) && u.repeat(w, recognize(notation, u.lines[w].text, a.Got.At(g), code))
+				if isTooLong("", a.Got.At(g)) {
+					return false
+				}
+				return gaps.repeat(w, recognize(notation, gaps.lines[w].text, a.Got.At(g), code))
 			}
-			if !takes(op.Want-1) && !takes(op.Want) {
-				u.hasExtraBefore[op.Want] = true
+			taken := take(op.Want - 1)
+			if !taken {
+				taken = take(op.Want)
+			}
+			if !taken {
+				gaps.hasExtraBefore[op.Want] = true
 			}
 		}
 	}
 }
 
 // repeat makes the line at an index a repeated one that stands for another as well, if the two have one layout.
-func (u *unevenness) repeat(w int, other []expect.Segment) bool {
-	if w < 0 || w == len(u.lines) || isTooLong(u.lines[w].text, "") || parser.IsAnyLines(u.lines[w].text) {
+func (gaps *lineGaps) repeat(w int, other []expect.Segment) bool {
+	if w < 0 || w == len(gaps.lines) || isTooLong(gaps.lines[w].text, "") || parser.IsAnyLines(gaps.lines[w].text) {
 		return false
 	}
-	own := u.notation.Read(u.lines[w].text)
+	own := gaps.notation.Read(gaps.lines[w].text)
 	if vary.IsRegexp(own) || !vary.SameLayout(own, other) {
 		return false
 	}
-	merged := vary.Merger{PatternFor: u.notation.PatternFor}.Merge(own, [][]expect.Segment{other})
+	merged := vary.Merger{PatternFor: gaps.notation.PatternFor}.Merge(own, [][]expect.Segment{other})
 	if !vary.HasSubstance(merged) && !slices.Equal(merged, expect.Join(own)) {
 		return false
 	}
-	u.lines[w].text = u.notation.Write(merged, u.target)
-	u.lines[w].repeated = true
+	gaps.lines[w].text = gaps.notation.Write(merged, gaps.target)
+	gaps.lines[w].repeated = true
 	return true
 }
 
 // covers reports whether a line is repeated, and takes whatever its neighbour would.
-func (u *unevenness) covers(l, neighbour line) bool {
+func (gaps *lineGaps) covers(l, neighbour line) bool {
 	if !l.repeated || l.text == neighbour.text {
 		return l.repeated
 	}
-	isAlike := !isTooLong(l.text, neighbour.text) && vary.SameLayout(u.notation.Read(l.text), u.notation.Read(neighbour.text))
-	return isAlike && expect.Matches(u.notation, l.text, neighbour.text)
+	isAlike := !isTooLong(l.text, neighbour.text) && vary.SameLayout(gaps.notation.Read(l.text), gaps.notation.Read(neighbour.text))
+	return isAlike && expect.Matches(gaps.notation, l.text, neighbour.text)
 }
 
-func (u *unevenness) loosened() []line {
+func (gaps *lineGaps) loosened() []line {
 	var lines []line
 	anyLines := line{text: parser.Ellipsis, origin: isNew}
-	for w, hasExtra := range u.hasExtraBefore {
-		if hasExtra || w < len(u.lines) && u.isMissing[w] {
-			lines = u.appendLine(lines, anyLines)
+	for w, hasExtra := range gaps.hasExtraBefore {
+		if hasExtra || w < len(gaps.lines) && gaps.isMissing[w] {
+			lines = gaps.appendLine(lines, anyLines)
 		}
-		if w < len(u.lines) && !u.isMissing[w] {
-			lines = u.appendLine(lines, u.lines[w])
+		if w < len(gaps.lines) && !gaps.isMissing[w] {
+			lines = gaps.appendLine(lines, gaps.lines[w])
 		}
 	}
 	return lines
 }
 
 // appendLine adds a line, and leaves out whichever of it and the lines before it the other makes needless.
-func (u *unevenness) appendLine(lines []line, next line) []line {
+func (gaps *lineGaps) appendLine(lines []line, next line) []line {
 	for last := len(lines) - 1; last >= 0; last-- {
 		previous := lines[last]
 		switch {
-		case u.covers(previous, next):
+		case gaps.covers(previous, next):
 			next = line{text: previous.text, origin: previous.origin, repeated: true, optional: previous.optional && next.optional}
-		case u.covers(next, previous):
+		case gaps.covers(next, previous):
 			next = line{text: next.text, origin: previous.origin, repeated: true, optional: previous.optional && next.optional}
-		case parser.IsAnyLines(previous.text) && vary.ChecksNothing(u.notation.Read(next.text)):
+		case parser.IsAnyLines(previous.text) && vary.ChecksNothing(gaps.notation.Read(next.text)):
 			return lines
-		case !parser.IsAnyLines(next.text) || !vary.ChecksNothing(u.notation.Read(previous.text)):
+		case !parser.IsAnyLines(next.text) || !vary.ChecksNothing(gaps.notation.Read(previous.text)):
 			return append(lines, next)
 		}
 		lines = lines[:last]

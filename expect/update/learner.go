@@ -42,7 +42,8 @@ func (l *learner) loosen() bool {
 }
 
 // beats reports whether an unordered draft is a better account of the runs than an ordered one.
-// Lines of one form may have the same numbers by chance. That shows in a line that another's wildcards would match too.
+// It is not if one of its lines also matches another, as "took ..." does "took 3ms": two runs then had "3ms" in
+// different places by chance, and the order never changed.
 func (l *learner) beats(ordered *learner) bool {
 	if !l.isLoosened {
 		return true

@@ -70,7 +70,7 @@ func (r *rewriter) findOrphans(run *expect.Comparison) {
 		if len(r.orphans) == most {
 			return
 		}
-		if parser.IsPlain(want.Text) && !strings.HasSuffix(want.Text, ")") || !want.IsSingle() {
+		if !mayHaveWildcard(want.Text) || !want.IsSingle() {
 			continue
 		}
 		segments := r.notation.Read(want.Text)
@@ -79,6 +79,9 @@ func (r *rewriter) findOrphans(run *expect.Comparison) {
 		}
 	}
 }
+
+// mayHaveWildcard spares most lines a full reading. The last ")" may end a suffix that IsPlain does not know, such as "(glob)".
+func mayHaveWildcard(text string) bool { return !parser.IsPlain(text) || strings.HasSuffix(text, ")") }
 
 func isWildcard(s expect.Segment) bool { return s.Kind == expect.Wildcard }
 
@@ -160,7 +163,7 @@ func (r *rewriter) isOutput(text string) bool {
 // recognize cuts up a line of output, keeping the wildcards and placeholders of an expected line.
 func recognize(notation expect.Notation, old, actual, code string) []expect.Segment {
 	var kept []expect.Span
-	if !parser.IsPlain(old) || strings.HasSuffix(old, ")") {
+	if mayHaveWildcard(old) {
 		kept = vary.Keep(notation.Read(old), actual)
 	}
 	segments := notation.Recognize(actual, code, kept)

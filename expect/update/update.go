@@ -91,7 +91,7 @@ func (c *Command) Preview() (before, after string) {
 	run := c.Runs[max(0, slices.IndexFunc(c.Runs, fails))]
 	d, _ := c.draft()
 	if d == nil {
-		d = rewrite(run, run.Notation)
+		return Preview(run)
 	}
 	return show(run.Case), show(d.asCase())
 }

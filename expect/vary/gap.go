@@ -128,7 +128,8 @@ func (k *keeper) fillByItems(gap []atom, old, now item) {
 }
 
 // cover keeps an open segment for a part of the new line, if there is reason to think that it stood for that part.
-// Lines that are only related, and not alike, keep a wildcard only for what looks as if it varies.
+// If the lines share a word but less than a third of their letters, a wildcard stays only on what looks as if it
+// varies: on "91ms", but not on "denied".
 func (k *keeper) cover(segment expect.Segment, part item, isRelated bool) {
 	if segment.Kind == expect.Wildcard {
 		if !k.isAlike && (!isRelated || !part.mayVary) {

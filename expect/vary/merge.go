@@ -159,7 +159,7 @@ func (t *table) dropCoincidences() {
 	t.steady = kept
 }
 
-// isLabel reports whether the nth steady token is one that a space would follow or precede, whatever varies next to it.
+// isLabel reports whether the nth steady token is a word, ":" or ",". A space beside one is layout, as in "error: ...", and not padding.
 func (t *table) isLabel(n int) bool {
 	if n < 0 || n >= len(t.steady) {
 		return false
@@ -168,7 +168,8 @@ func (t *table) isLabel(n int) bool {
 	return own.kind > sign || own.isSign(":,")
 }
 
-// dropPadding gives up the spaces between a frame of signs and text that has no layout.
+// dropPadding gives up spaces that the runs share by chance, between a sign and text of no fixed shape.
+// The rows "| o.+ =  |" and "| *  E . |" of a key's picture become "|...|", not "| ... |".
 func (t *table) dropPadding() {
 	var kept [][]int
 	for n, indexes := range t.steady {

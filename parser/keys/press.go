@@ -18,8 +18,6 @@ type Error struct {
 	Fix string
 }
 
-func (e *Error) Error() string { return e.Message }
-
 // Press reads the arguments of "(press …)": keys and quoted text, with blanks between them.
 func Press(arguments string) (Input, *Error) {
 	var input Input

@@ -3,6 +3,7 @@ package terminal
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -113,7 +114,8 @@ func (c *command) look() error {
 	}
 	seen := c.observer.observe()
 	// What a waiting program printed last may not have been read before it was observed.
-	if printed, err := c.read(); printed {
+	printed, err := c.read()
+	if printed {
 		return err
 	}
 	c.pace.saw(seen)
@@ -197,7 +199,7 @@ func (c *command) typeKey(modes *unix.Termios) error {
 		c.unsent = append(c.unsent, bytes...)
 		return c.typeKey(modes)
 	}
-	if signal := signalOf(modes, bytes); c.interrupter != nil && (signal == unix.SIGINT || signal == unix.SIGQUIT) {
+	if signal := signalOf(modes, bytes); c.interrupter != nil && slices.Contains(keyboardSignals, signal) {
 		return c.interrupt(signal, bytes, modes)
 	}
 	return c.send(bytes)
@@ -224,7 +226,7 @@ func (c *command) interrupt(signal unix.Signal, key string, modes *unix.Termios)
 	}
 	// The key is not sent, so the rest of what the terminal would do for it is done here.
 	if echoes(modes) {
-		c.screen.Write([]byte{'^', key[0] + '@'})
+		c.screen.Write(caretNotation(key[0]))
 	}
 	return errors.Join(discardInput(c.device.slave), c.send(""))
 }
@@ -259,7 +261,8 @@ func (c *command) end(cause error) ([]keys.Frame, error) {
 	if c.interrupter != nil {
 		c.interrupter.finish()
 	}
-	if _, err := c.read(); cause == nil {
+	_, err := c.read()
+	if cause == nil {
 		cause = err
 	}
 	if _, timedOut := errors.AsType[shell.TimeoutError](cause); timedOut {

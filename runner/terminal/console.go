@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -139,7 +140,7 @@ func (c *Console) Run(ctx context.Context, code string) shell.Outcome {
 
 // takeBackInput puts the input that no program has read before what was typed since.
 func (c *Console) takeBackInput() {
-	if neverWait(c.device.slave) != nil {
+	if err := neverWait(c.device.slave); err != nil {
 		return
 	}
 	unread := make([]byte, longestLine+1)
@@ -215,7 +216,7 @@ func (c *Console) send() error {
 	for i := len(c.typed) - 1; i >= 0; i-- {
 		key := c.typed[i]
 		signal := signalOf(&modes, string([]byte{key}))
-		if signal != unix.SIGINT && signal != unix.SIGQUIT {
+		if !slices.Contains(keyboardSignals, signal) {
 			continue
 		}
 		// As on any terminal, the key discards what was typed before it.
@@ -226,7 +227,7 @@ func (c *Console) send() error {
 		}
 		if err == nil && signalled {
 			c.typed = c.typed[1:]
-			_, err = c.display.Write([]byte{'^', key + '@'})
+			_, err = c.display.Write(caretNotation(key))
 		}
 		if err != nil {
 			return err

@@ -52,7 +52,11 @@ const restoreTrap = `BUILTIN trap >|LIST; __shout_found=;
 	while IFS= BUILTIN read -r __shout_line; do case $__shout_line in *' NAME' | *' SIGNAME' | 'TRAPNAME '*) __shout_found=yes;; esac; done <LIST;
 	case $__shout_found in '') INSTALL;; esac; BUILTIN unset __shout_found __shout_line; `
 
+// keyboardSignals are those of Ctrl-c and Ctrl-\.
 var keyboardSignals = []unix.Signal{unix.SIGINT, unix.SIGQUIT}
+
+// caretNotation returns what a terminal echoes for a control key, such as "^C".
+func caretNotation(key byte) []byte { return []byte{'^', key + '@'} }
 
 // trapInterrupts adds the traps for Ctrl-c and Ctrl-\ to a shell.
 func trapInterrupts(spec *shell.Spec, terminal, unhandled string) {

@@ -101,7 +101,7 @@ func (a *activity) add(other activity) {
 	a.hidden = a.hidden || other.hidden
 	a.reading = a.reading || other.reading
 	a.wakeable = a.wakeable || other.wakeable
-	a.soon = max(a.soon, other.soon)
+	a.shortTimer = max(a.shortTimer, other.shortTimer)
 	if a.timer == 0 || other.timer > 0 && other.timer < a.timer {
 		a.timer = other.timer
 	}

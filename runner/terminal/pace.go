@@ -27,8 +27,9 @@ type activity struct {
 	reading bool
 	// timer is the shortest of the times for which they sleep, or 0 if none does.
 	timer time.Duration
-	// soon is the longest of the timers that are worth waiting out although the terminal is being read.
-	soon time.Duration
+	// shortTimer is the longest of the timers that are short enough to wait out although the terminal is being read.
+	// A program that discards input for 50 ms before its prompt has one. "read -t 60" does not.
+	shortTimer time.Duration
 	// wakeable is set if something other than the terminal may rouse them: a socket, a job, or an alarm.
 	wakeable bool
 	// sleeps changes whenever one of them has run.
@@ -98,10 +99,10 @@ func (p *pace) allows(key string, modes *unix.Termios, within bool) bool {
 	switch {
 	case seen.running:
 		return false
-	case seen.reading && (seen.soon == 0 || within && !p.afterEscape):
+	case seen.reading && (seen.shortTimer == 0 || within && !p.afterEscape):
 		return true
 	case seen.reading:
-		return p.outlasts(max(patience, seen.soon+quietTime))
+		return p.outlasts(max(patience, seen.shortTimer+quietTime))
 	case isSignal(modes, key) && (seen.timer > 0 || seen.hidden && !p.isQuiet()):
 		// A server may sleep and print for ever, and Ctrl-c is how it is ended.
 		return time.Since(p.firstRest) >= patience

@@ -17,11 +17,11 @@ import (
 )
 
 const (
-	// soonTimer is the longest timer that is waited out while the terminal is being read.
-	soonTimer = 2 * time.Second
-	// soonTimeout is the same for a timeout on the reading itself. A short one is how a script
+	// shortTimerLimit is the longest timer that is waited out while the terminal is being read.
+	shortTimerLimit = 2 * time.Second
+	// shortTimeoutLimit is the same for a timeout on the reading itself. A short one is how a script
 	// discards input or tells Esc from an arrow, and a longer one is the time to answer in.
-	soonTimeout = 900 * time.Millisecond
+	shortTimeoutLimit = 900 * time.Millisecond
 	// idleTimer is the least for which a runtime's idle thread sleeps. Go's wakes once a minute.
 	idleTimer = 30 * time.Second
 	// mostWatched bounds the descriptors of one call that are looked at.
@@ -68,29 +68,29 @@ func (o *procObserver) waitIn(c *call) activity {
 	case unix.SYS_SENDFILE:
 		return o.waitOn(c, []int{int(a[1])}, 0, 0)
 	case sysSelect:
-		return o.waitOn(c, c.selected(), c.duration(a[4], time.Microsecond), soonTimeout)
+		return o.waitOn(c, c.selected(), c.duration(a[4], time.Microsecond), shortTimeoutLimit)
 	case unix.SYS_PSELECT6:
-		return o.waitOn(c, c.selected(), c.duration(a[4], time.Nanosecond), soonTimeout)
+		return o.waitOn(c, c.selected(), c.duration(a[4], time.Nanosecond), shortTimeoutLimit)
 	case sysPoll:
-		return o.waitOn(c, c.polled(), milliseconds(a[2]), soonTimeout)
+		return o.waitOn(c, c.polled(), milliseconds(a[2]), shortTimeoutLimit)
 	case unix.SYS_PPOLL:
-		return o.waitOn(c, c.polled(), c.duration(a[2], time.Nanosecond), soonTimeout)
+		return o.waitOn(c, c.polled(), c.duration(a[2], time.Nanosecond), shortTimeoutLimit)
 	case sysEpollWait, unix.SYS_EPOLL_PWAIT:
-		return o.waitOn(c, c.registered(), milliseconds(a[3]), soonTimer)
+		return o.waitOn(c, c.registered(), milliseconds(a[3]), shortTimerLimit)
 	case unix.SYS_EPOLL_PWAIT2:
-		return o.waitOn(c, c.registered(), c.duration(a[3], time.Nanosecond), soonTimer)
+		return o.waitOn(c, c.registered(), c.duration(a[3], time.Nanosecond), shortTimerLimit)
 	case unix.SYS_NANOSLEEP:
-		return sleeping(c.duration(a[0], time.Nanosecond), soonTimer)
+		return sleeping(c.duration(a[0], time.Nanosecond), shortTimerLimit)
 	case unix.SYS_CLOCK_NANOSLEEP:
 		if a[1]&unix.TIMER_ABSTIME != 0 {
-			return sleeping(c.until(a[2], int32(a[0])), soonTimer)
+			return sleeping(c.until(a[2], int32(a[0])), shortTimerLimit)
 		}
-		return sleeping(c.duration(a[2], time.Nanosecond), soonTimer)
+		return sleeping(c.duration(a[2], time.Nanosecond), shortTimerLimit)
 	case unix.SYS_RT_SIGTIMEDWAIT:
-		return sleeping(c.duration(a[2], time.Nanosecond), soonTimer)
+		return sleeping(c.duration(a[2], time.Nanosecond), shortTimerLimit)
 	case unix.SYS_FUTEX:
 		if timer := c.futexTimer(); timer < idleTimer {
-			return sleeping(timer, soonTimer)
+			return sleeping(timer, shortTimerLimit)
 		}
 		return activity{}
 	case unix.SYS_RT_SIGSUSPEND:
@@ -104,7 +104,7 @@ func (o *procObserver) waitIn(c *call) activity {
 }
 
 // waitOn describes a wait for input on descriptors.
-func (o *procObserver) waitOn(c *call, fds []int, timeout, soon time.Duration) activity {
+func (o *procObserver) waitOn(c *call, fds []int, timeout, limit time.Duration) activity {
 	var wait activity
 	for _, fd := range fds[:min(len(fds), mostWatched)] {
 		switch info := c.thread.Stat(fd); info.Mode & unix.S_IFMT {
@@ -115,17 +115,17 @@ func (o *procObserver) waitOn(c *call, fds []int, timeout, soon time.Duration) a
 		}
 	}
 	if !wait.reading {
-		soon = soonTimer
+		limit = shortTimerLimit
 	}
-	wait.add(sleeping(timeout, soon))
+	wait.add(sleeping(timeout, limit))
 	return wait
 }
 
-func sleeping(timer, soon time.Duration) activity {
-	if timer > soon {
+func sleeping(timer, limit time.Duration) activity {
+	if timer > limit {
 		return activity{timer: timer}
 	}
-	return activity{timer: timer, soon: timer}
+	return activity{timer: timer, shortTimer: timer}
 }
 
 func milliseconds(argument uint64) time.Duration {
