@@ -18,7 +18,7 @@ import (
 	"shout/parser/suggest"
 )
 
-// The commands. docs/editor.md gives their arguments.
+// The commands. docs/protocol.md gives their arguments.
 const (
 	commandRun       = "shout.run"
 	commandUpdate    = "shout.update"

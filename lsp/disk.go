@@ -110,14 +110,14 @@ func (w *diskWatch) retarget() {
 func (w *diskWatch) takeChanges() {
 	changes, err := w.watcher.Take()
 	w.warn(err)
-	used := w.server.store.Dependencies()
+	concerns := w.server.store.Concerns()
 	settings := map[string]*config.Settings{}
 	var paths []string
 	anyTest := false
 	for _, change := range changes {
 		isTest := bearsOnTests(change, settings)
 		anyTest = anyTest || isTest
-		if isTest || isWithinAny(change.Path, used) {
+		if isTest || concerns(change.Path) {
 			paths = append(paths, change.Path)
 		}
 	}
@@ -142,16 +142,6 @@ func bearsOnTests(change watch.Change, settings map[string]*config.Settings) boo
 		settings[dir], _ = config.Load(dir) // with an error, these are the defaults
 	}
 	return slices.ContainsFunc(settings[dir].Include, func(glob config.Glob) bool { return glob.Match(change.Path) })
-}
-
-// isWithinAny reports whether a path, or a folder above it, is in a sorted list.
-func isWithinAny(path string, sorted []string) bool {
-	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
-		if _, found := slices.BinarySearch(sorted, path); found {
-			return true
-		}
-	}
-	return false
 }
 
 func (s *server) DidChangeWatchedFiles(_ context.Context, params *protocol.DidChangeWatchedFilesParams) error {

@@ -21,7 +21,7 @@ import (
 	"shout/runner/report"
 )
 
-// The messages beyond standard LSP. docs/editor.md describes them.
+// The messages beyond standard LSP. docs/protocol.md describes them.
 const (
 	methodTests          = "shout/tests"
 	methodTestsChanged   = "shout/testsChanged"
@@ -37,8 +37,8 @@ const (
 	methodRunEnded       = "shout/runEnded"
 )
 
-// placeParams names a document, and perhaps one of the client's lines in it.
-type placeParams struct {
+// documentParams names a document, and perhaps one of the client's lines in it.
+type documentParams struct {
 	URI  string
 	Line *int
 }
@@ -67,7 +67,7 @@ func describeTests(uri string, m position.Mapper, header *plan.Header) testFile 
 }
 
 // listTests answers shout/tests, for one open document or for the whole workspace.
-func (s *server) listTests(ctx context.Context, params *placeParams) (protocol.LSPAny, error) {
+func (s *server) listTests(ctx context.Context, params *documentParams) (protocol.LSPAny, error) {
 	if params.URI != "" {
 		return s.listDocumentTests(ctx, params.URI)
 	}
@@ -142,7 +142,7 @@ type shellLaunch struct {
 }
 
 // describeShell answers shout/shell. The client starts the command, since only it has a terminal.
-func (s *server) describeShell(_ context.Context, params *placeParams) (protocol.LSPAny, error) {
+func (s *server) describeShell(_ context.Context, params *documentParams) (protocol.LSPAny, error) {
 	id, err := parseID(params.URI)
 	if err != nil {
 		return nil, err
@@ -162,12 +162,12 @@ func (s *server) describeShell(_ context.Context, params *placeParams) (protocol
 	if err != nil {
 		return nil, err
 	}
-	place := d.Checker.Path
+	argument := d.Checker.Path
 	if from, _, ok := targetLines(d, params.Line); ok && params.Line != nil {
-		place += ":" + strconv.Itoa(from+1)
+		argument += ":" + strconv.Itoa(from+1)
 	}
 	return raw(shellLaunch{
-		Command: []string{program, "shell", place},
+		Command: []string{program, "shell", argument},
 		Dir:     d.Checker.Settings.Dir,
 		Unsaved: s.unsaved(d.Checker),
 	}), nil

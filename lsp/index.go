@@ -100,7 +100,8 @@ func (s *server) Symbols(ctx context.Context, params *protocol.WorkspaceSymbolPa
 // lineLocation returns the start of a line of any file, without reading one that is not open.
 func (s *server) lineLocation(path string, line int) protocol.Location {
 	location := protocol.Location{URI: uri.File(path)}
-	if d := s.store.Peek(store.ID(path)); d != nil {
+	d := s.store.Peek(store.ID(path))
+	if d != nil {
 		defer d.Release()
 		location.URI = uri.URI(d.URI)
 		line = d.Mapper.ClientLine(line)

@@ -91,7 +91,8 @@ func (p *publisher) publishDiagnostics() {
 func (p *publisher) publishDocument(id store.ID, lastURI string) {
 	params := &protocol.PublishDiagnosticsParams{URI: uri.URI(lastURI), Diagnostics: []protocol.Diagnostic{}}
 	isOpen := false
-	if d := p.server.store.Peek(id); d != nil {
+	d := p.server.store.Peek(id)
+	if d != nil {
 		defer d.Release()
 		isOpen = d.IsOpen
 		params.URI = uri.URI(d.URI)
@@ -102,7 +103,7 @@ func (p *publisher) publishDocument(id store.ID, lastURI string) {
 		if isOpen || d.UsesBrokenSetup || d.Results.HasFindings() {
 			params.Diagnostics = p.server.diagnostics(d)
 		}
-		// What is a problem in a transcript may be none in a setup file, so then the first word waits a moment.
+		// What is a problem in a transcript may be none in a setup file, so problems wait until it is known which this is.
 		if d.Undecided != nil && len(d.Checker.Problems(1)) > 0 {
 			return
 		}
@@ -155,7 +156,8 @@ func (p *publisher) publishAll() {
 
 func (p *publisher) publishState(id store.ID, lastURI string) {
 	tally := results.Tally{State: results.None}
-	if d := p.server.store.Peek(id); d != nil {
+	d := p.server.store.Peek(id)
+	if d != nil {
 		lastURI = d.URI
 		tally = d.Tally()
 		d.Release()

@@ -77,7 +77,7 @@ func describeResult(d *store.Snapshot, e *results.Entry, inFull bool) commandRes
 }
 
 // listResults answers shout/results. With a line, it gives only that command's or section's, in full.
-func (s *server) listResults(ctx context.Context, params *placeParams) (protocol.LSPAny, error) {
+func (s *server) listResults(ctx context.Context, params *documentParams) (protocol.LSPAny, error) {
 	id, err := parseID(params.URI)
 	if err != nil {
 		return nil, err
@@ -182,7 +182,7 @@ func describeState(d *store.Snapshot) fileState {
 }
 
 // listStates answers shout/status, for one document or for all that have results.
-func (s *server) listStates(ctx context.Context, params *placeParams) (protocol.LSPAny, error) {
+func (s *server) listStates(ctx context.Context, params *documentParams) (protocol.LSPAny, error) {
 	list := []fileState{}
 	if params.URI == "" {
 		for d := range s.eachWithResults(ctx) {

@@ -21,25 +21,25 @@ const (
 
 // review is the command shout.review, for a client that has no review of its own. It runs nothing.
 func (s *server) review(ctx context.Context) (updated, error) {
-	type place struct {
+	type pending struct {
 		document store.ID
 		result   results.ID
 	}
-	var places []place
+	var queue []pending
 	for d := range s.eachWithResults(ctx) {
 		for _, id := range idsOf(d.Results.Noted(), d.Results.Acceptable) {
-			places = append(places, place{d.ID, id})
+			queue = append(queue, pending{d.ID, id})
 		}
 	}
-	if len(places) == 0 {
+	if len(queue) == 0 {
 		s.tell(protocol.MessageTypeInfo, "there is no failure to accept")
 	}
 	var total updated
 	answer := ""
-	for i, at := range places {
+	for i, at := range queue {
 		if answer != answerRest {
 			var err error
-			answer, err = s.askAbout(ctx, at.document, at.result, fmt.Sprintf("%d of %d", i+1, len(places)))
+			answer, err = s.askAbout(ctx, at.document, at.result, fmt.Sprintf("%d of %d", i+1, len(queue)))
 			if err != nil || answer == answerStop {
 				return total, err
 			}
@@ -57,12 +57,12 @@ func (s *server) review(ctx context.Context) (updated, error) {
 
 // askAbout shows a failure, and returns what the user wants done. One that has gone meanwhile is skipped.
 func (s *server) askAbout(ctx context.Context, id store.ID, result results.ID, count string) (string, error) {
-	place, question := s.reviewQuestion(id, result, count)
+	show, question := s.reviewQuestion(id, result, count)
 	if question == nil {
 		return answerSkip, nil
 	}
 	if s.can.showsDocuments {
-		_, _ = s.client.ShowDocument(ctx, place) // the question names the place too
+		_, _ = s.client.ShowDocument(ctx, show) // the question names the line too
 	}
 	answer, err := s.client.ShowMessageRequest(ctx, question)
 	if answer == nil {

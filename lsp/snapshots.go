@@ -89,7 +89,7 @@ func answerAside[R any](ctx context.Context, s *server, u uri.URI, compute func(
 	result, err := answer(s, u, func(d *store.Snapshot) (result R) {
 		s.stepAside(ctx)
 		// One at a time leaves a core for typing, and gives the client time to cancel what it no longer needs.
-		if s.wholeFileTurn.take(ctx) != nil {
+		if err := s.wholeFileTurn.take(ctx); err != nil {
 			return result
 		}
 		defer s.wholeFileTurn.release()
@@ -120,7 +120,8 @@ func (s *server) location(from *store.Snapshot, at parser.Location) protocol.Loc
 	if at.Path == from.Checker.Path {
 		return protocol.Location{URI: uri.URI(from.URI), Range: toRange(from.Mapper, at.Range)}
 	}
-	if d := s.store.PeekAt(at.Path); d != nil {
+	d := s.store.PeekAt(at.Path)
+	if d != nil {
 		defer d.Release()
 		return protocol.Location{URI: uri.URI(d.URI), Range: toRange(d.Mapper, at.Range)}
 	}

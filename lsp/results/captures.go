@@ -47,13 +47,6 @@ func (s *Set) checkCaptures(e *Entry, now *parser.Case) {
 	s.findStale()
 }
 
-// wouldRecapture reports whether accepting a failure would give later commands other variables than they ran with.
-func (s *Set) wouldRecapture(e *Entry) bool {
-	return s.Run.HasVariables && slices.ContainsFunc(e.Runs, func(c *expect.Comparison) bool {
-		return !maps.Equal(update.Captures(c), s.captured(c))
-	})
-}
-
 // gapAfter returns the gap that a new command just after an item would make.
 func gapAfter(i int) gap {
 	return gap{above: i, below: i + 1, depth: math.MaxInt, startsWithCommand: true}

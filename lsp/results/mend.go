@@ -63,7 +63,8 @@ func (s *Set) Mend(entries []*Entry, way Way) Mending {
 			}
 			commands = append(commands, command.Against(new(s.Case(e))))
 			tried = append(tried, e)
-			if e.Mismatch.Refusal == nil && s.wouldRecapture(e) {
+			// The run of an update has already captured what the update would.
+			if !s.Run.ForUpdate && e.Mismatch.Refusal == nil && e.Mismatch.Command.CapturesAnew() {
 				recapturedTo = s.reach(gapAfter(e.item))
 			}
 		}

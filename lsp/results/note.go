@@ -107,8 +107,8 @@ func Explain(r *event.Result, roots []string) *Note {
 	if r.Comparison != nil {
 		n.Places = append(n.Places, findPlaces(r.Comparison.Stderr, roots)...)
 	}
-	if r.Case != "" {
-		n.Headline += fmt.Sprintf(" (in %d of %d cases, first in %q)", r.Failures, r.Runs, report.Visible(r.Case))
+	if circumstances := report.Circumstances(r); circumstances != "" {
+		n.Headline += " (" + circumstances + ")"
 	}
 	if n.Related != nil {
 		n.Headline = fmt.Sprintf("setup failed at %s:%d: %s", report.Visible(filepath.Base(r.Step.Path)), r.Step.Line+1, n.Headline)

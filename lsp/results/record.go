@@ -112,8 +112,8 @@ func (s *Set) Keep(earlier *Set) {
 		if e := earlier.Of(b); e != nil {
 			kept := *e
 			kept.item = i
-			// The result must describe the text that runs now, which is all that this set compares
-			// with. And a pass is only part of one if a row's setup failed, which this set forgets.
+			// This set knows only the text that runs now, so it cannot tell when an undo would make a
+			// stale result fresh. Nor does it keep a failed setup, which left a pass without one of its rows.
 			kept.outdated = earlier.Stale(e) || s.Stale(&kept) || e.Verdict == event.Passed && earlier.hasFailedAsWhole()
 			s.put(&kept)
 		}

@@ -11,7 +11,8 @@ import (
 // span is the items [from, to).
 type span struct{ from, to int }
 
-// gap is a place where the file has blocks that did not run, or lacks some that did. It has those two sides.
+// gap is a place where the file has blocks that did not run, or lacks some that did.
+// Its two sides are the blocks that are there now, and the items that were.
 type gap struct {
 	// above and below are the items around the gap, which may be -1 and one past the last.
 	above, below int

@@ -17,8 +17,8 @@ type anchor struct {
 	ordinal int
 }
 
-// places returns an anchor for each section that has a command, and for each command.
-func places(file *parser.File) []anchor {
+// anchorsOf returns an anchor for each section that has a command, and for each command.
+func anchorsOf(file *parser.File) []anchor {
 	var all []anchor
 	for _, section := range file.Sections() {
 		if section.Commands > 0 {
@@ -47,12 +47,12 @@ func anchorsAt(file *parser.File, lines []int) ([]anchor, error) {
 		}
 		starts[from] = true
 	}
-	return slices.DeleteFunc(places(file), func(a anchor) bool { return !starts[a.line] }), nil
+	return slices.DeleteFunc(anchorsOf(file), func(a anchor) bool { return !starts[a.line] }), nil
 }
 
 // findAnchors returns the lines on which some anchors stand now.
 func findAnchors(file *parser.File, anchors []anchor) ([]int, error) {
-	all := places(file)
+	all := anchorsOf(file)
 	var lines []int
 	for _, a := range anchors {
 		line, ok := a.find(all)
@@ -64,21 +64,21 @@ func findAnchors(file *parser.File, anchors []anchor) ([]int, error) {
 	return lines, nil
 }
 
-// find returns the line of the nearest place of the same name. A command that was edited is found by its ordinal.
-func (a anchor) find(places []anchor) (line int, ok bool) {
+// find returns the line of the nearest candidate of the same name. A command that was edited is found by its ordinal.
+func (a anchor) find(candidates []anchor) (line int, ok bool) {
 	distance := func(line int) int { return max(line-a.line, a.line-line) }
-	for _, place := range places {
-		if place.isSection == a.isSection && place.name == a.name && (!ok || distance(place.line) < distance(line)) {
-			line = place.line
+	for _, other := range candidates {
+		if other.isSection == a.isSection && other.name == a.name && (!ok || distance(other.line) < distance(line)) {
+			line = other.line
 			ok = true
 		}
 	}
 	if ok || a.isSection {
 		return line, ok
 	}
-	i := slices.IndexFunc(places, func(place anchor) bool { return !place.isSection && place.ordinal == a.ordinal })
+	i := slices.IndexFunc(candidates, func(other anchor) bool { return !other.isSection && other.ordinal == a.ordinal })
 	if i < 0 {
 		return 0, false
 	}
-	return places[i].line, true
+	return candidates[i].line, true
 }

@@ -21,7 +21,7 @@ type Run struct {
 	ctx     context.Context
 	cancel  context.CancelFunc
 	done    chan struct{}
-	// awaited is closed as each of the runs ends that this one has stopped.
+	// awaited has a channel for each run or file that must end before this run starts.
 	awaited []chan struct{}
 	// frozen is the open documents as they were at the request, and files all that the runner reads.
 	frozen *store.Frozen

@@ -14,8 +14,8 @@ import (
 	"shout/project/source"
 )
 
-// ErrNotOpen is the error for a change to a document that the editor does not have open.
-var ErrNotOpen = errors.New("the document is not open")
+// errNotOpen is the error for a change to a document that the editor does not have open.
+var errNotOpen = errors.New("the document is not open")
 
 // Opened is a document as the editor opens it.
 type Opened struct {
@@ -98,7 +98,7 @@ func (s *Store) Change(id ID, version int32, edits []Edit) error {
 	defer s.mu.Unlock()
 	d := s.open[id]
 	if d == nil {
-		return ErrNotOpen
+		return errNotOpen
 	}
 	for _, edit := range edits {
 		s.apply(d, d.convert(edit))

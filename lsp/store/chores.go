@@ -86,9 +86,9 @@ func (s *Store) setUsers(c *chore, users map[string][]discover.User) {
 	s.options.OnChange()
 }
 
-// touches reports whether a path, or a folder above it, is among those that changed.
-func touches(changed map[string]bool, path string) bool {
-	for ; !changed[path]; path = filepath.Dir(path) {
+// touches reports whether a path, or a folder above it, is in a set.
+func touches(paths map[string]bool, path string) bool {
+	for ; !paths[path]; path = filepath.Dir(path) {
 		if path == filepath.Dir(path) {
 			return false
 		}

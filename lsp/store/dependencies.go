@@ -29,8 +29,8 @@ func (d *document) dependencies() []string {
 	return paths
 }
 
-// Dependencies returns, in order, the files and folders whose changes the documents must hear of.
-func (s *Store) Dependencies() []string {
+// allDependencies returns the files and folders whose changes the documents must hear of.
+func (s *Store) allDependencies() map[string]bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	paths := map[string]bool{}
@@ -44,10 +44,17 @@ func (s *Store) Dependencies() []string {
 			paths[path] = true
 		}
 	}
-	return slices.Sorted(maps.Keys(paths))
+	return paths
 }
 
-// Watched is Dependencies without the folders that no run has copied. A path that is half typed may be "/".
+// Concerns returns a test of whether a change to a path matters to the documents as they are now.
+func (s *Store) Concerns() func(path string) bool {
+	dependencies := s.allDependencies()
+	return func(path string) bool { return touches(dependencies, path) }
+}
+
+// Watched returns, in order, the paths to watch for the documents. It leaves out folders that no run has
+// copied: while "@copy /srv/data" is being typed it names "/", and to watch that would walk the whole disk.
 func (s *Store) Watched() []string {
 	copied := map[string]bool{}
 	for _, run := range s.fixtureRuns("") {
@@ -55,7 +62,7 @@ func (s *Store) Watched() []string {
 			copied[fixture] = true
 		}
 	}
-	return slices.DeleteFunc(s.Dependencies(), func(path string) bool {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.allDependencies())), func(path string) bool {
 		if copied[path] || plan.FormatOf(path).Expectations {
 			return false
 		}

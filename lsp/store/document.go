@@ -154,7 +154,8 @@ func (s *Store) reload(d *document) {
 
 // follow updates what hangs on a document's blocks and directives.
 func (s *Store) follow(d *document, changes []parser.Change) {
-	checker, set := d.now.Checker, d.now.Results
+	checker := d.now.Checker
+	set := d.now.Results
 	s.markChanged(d, set != nil && set.Follow(changes))
 	if d.header == checker.Header {
 		return

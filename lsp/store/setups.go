@@ -47,7 +47,8 @@ func (s *Store) decide(d *document) {
 // classify settles again which open documents are setup files.
 func (s *Store) classify() {
 	for _, d := range s.open {
-		was, usedBy := d.now.Checker.UsedBy, s.usedBy(d.realPath, d.uses.Setups, d.now.Checker.Settings)
+		was := d.now.Checker.UsedBy
+		usedBy := s.usedBy(d.realPath, d.uses.Setups, d.now.Checker.Settings)
 		if was == usedBy || was != nil && usedBy != nil && reflect.DeepEqual(was.Shell, usedBy.Shell) {
 			continue
 		}
@@ -65,7 +66,8 @@ func (s *Store) classify() {
 // usedBy returns what a transcript or a shout.toml that names a file as a setup file says,
 // or nil if none does. The file itself names ownSetups.
 func (s *Store) usedBy(realPath string, ownSetups []string, settings *config.Settings) *discover.Uses {
-	// One user is enough. The open ones on disk are passed over, so one more than that many always holds it.
+	// A setup file may have thousands of users, and one is enough. Those that are open count
+	// by their buffers instead, so looking at one more than are open finds a closed one if there is any.
 	onDisk := s.users[realPath]
 	onDisk = onDisk[:min(len(onDisk), len(s.open)+1)]
 	for _, user := range usersOf(realPath, onDisk, s.openUsers()) {

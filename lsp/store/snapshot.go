@@ -33,7 +33,8 @@ type Snapshot struct {
 	UsesBrokenSetup bool
 	// OutOfStep is set after a change that could not be read, until the whole text comes again.
 	OutOfStep bool
-	// Undecided is nil once the workspace has shown whether this is a setup file. Until then, it is closed when it has.
+	// Undecided is set while the workspace is searched for a transcript that makes this a setup file.
+	// The channel is closed when that is known, or has taken too long.
 	Undecided chan struct{}
 
 	Checker     *check.Checker
@@ -55,7 +56,8 @@ func (d *Snapshot) IsTest() bool {
 	return !d.IsForeign && !file.IsSetup && file.CommandAt(file.Len()-1) >= 0
 }
 
-// IsOrdinary reports whether the document is of a format that is a test only if it says so, and has no word for shout.
+// IsOrdinary reports whether the document is, like most Markdown files, of a format that must
+// ask to be tested, and has neither a line of transcript nor a problem.
 func (d *Snapshot) IsOrdinary() bool {
 	if !d.Checker.Format.AsksFirst() {
 		return false
@@ -122,7 +124,7 @@ func (s *Store) Read(id ID) (*Snapshot, error) {
 		return s.snapshot(d), nil
 	}
 	if !id.isPath() {
-		return nil, ErrNotOpen
+		return nil, errNotOpen
 	}
 	d, err := s.load(string(id))
 	return s.snapshot(d), err

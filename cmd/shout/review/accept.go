@@ -68,7 +68,7 @@ func (s *session) acceptAll(f *file, failures []*failure) (rest []*failure) {
 			continue
 		}
 		chosen[failed] = failed.command
-		if failed.capturesAnew() {
+		if failed.command.CapturesAnew() {
 			rest = failures[i+1:]
 			failures = failures[:i+1]
 			break

@@ -9,7 +9,6 @@ import (
 	"sort"
 	"strings"
 
-	"shout/expect"
 	"shout/expect/update"
 	"shout/parser"
 	"shout/project/plan"
@@ -131,13 +130,6 @@ func (f *file) left() []*failure {
 
 func (f *file) mended() bool { return f.notRun == 0 && len(f.left()) == 0 }
 
-// capturesAnew reports whether accepting the failure would give later commands a variable that they ran without.
-func (f *failure) capturesAnew() bool {
-	return slices.ContainsFunc(f.command.Runs, func(run *expect.Comparison) bool {
-		return !maps.Equal(update.Captures(run), run.Captures)
-	})
-}
-
 // lackedVariable reports whether a command may have failed only for want of what an accepted one above it now captures.
 func (f *file) lackedVariable(failed *failure) bool {
 	return f.capturing != nil && failed.line() > f.capturing.line()
@@ -215,7 +207,7 @@ func (f *file) accept(chosen map[*failure]*update.Command) (map[*failure]update.
 		if all[i].Refusal == nil {
 			failed.accepted = commands[i]
 		}
-		if chosen[failed] != nil && failed.accepted != nil && !f.lackedVariable(failed) && failed.capturesAnew() {
+		if chosen[failed] != nil && failed.accepted != nil && !f.lackedVariable(failed) && failed.command.CapturesAnew() {
 			f.capturing = failed
 		}
 	}
