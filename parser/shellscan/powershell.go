@@ -17,7 +17,9 @@ func readPowerShell(line string, more func() (string, bool)) Shape {
 			case closer != "":
 				// A here-string ends only at the start of a line.
 				if strings.HasPrefix(rest, closer) && (i == 0 || !strings.HasSuffix(closer, "@")) {
-					i, closer, last = i+len(closer)-1, "", 0
+					i += len(closer) - 1
+					closer = ""
+					last = 0
 				} else if closer == `"` && rest[0] == '`' {
 					i++
 				}
@@ -26,11 +28,13 @@ func readPowerShell(line string, more func() (string, bool)) Shape {
 			case rest[0] == '#' && (i == 0 || endsWord(line[i-1])):
 				i = len(line)
 			case rest == `@"`, rest == "@'":
-				i, closer = i+1, rest[1:]+"@"
+				i++
+				closer = rest[1:] + "@"
 			case rest[0] == '"', rest[0] == '\'':
 				closer = rest[:1]
 			case rest[0] == '`' && len(rest) > 1:
-				i, last = i+1, 0
+				i++
+				last = 0
 			case rest[0] != ' ' && rest[0] != '\t':
 				last = rest[0]
 				depth += strings.Count("({", rest[:1]) - strings.Count(")}", rest[:1])

@@ -4,17 +4,26 @@ import "golang.org/x/sys/unix"
 
 // Watch finds the processes that a session starts. Most commands leave none
 // behind, and finding that out is cheap.
-type Watch struct{ ids idWatch }
+type Watch struct {
+	ids idWatch
+	// marked is what ids was at the last call of Mark.
+	marked idWatch
+}
 
 // NewWatch returns a Watch for processes that start from now on.
-func NewWatch() *Watch { return &Watch{ids: newIDWatch()} }
+func NewWatch() *Watch {
+	ids := newIDWatch()
+	return &Watch{ids: ids, marked: ids}
+}
+
+// Mark makes old every session whose leader New has already had the chance to return.
+func (w *Watch) Mark() { w.marked = w.ids }
 
 // New returns the processes that started since the last call and are still there.
-// Members are in the session. Strangers are in a new session that this program did
-// not start, so they may be daemons that left this one. Both may include zombies
-// and, after a great many forks, older processes.
+// Members are in the session. Strangers are in a session that began since Mark and that
+// this program did not start, so they may be daemons that left this one.
+// Both may include zombies and, after a great many forks, older processes.
 func (w *Watch) New(session int) (members, strangers []int) {
-	before := w.ids
 	// A process may fork and exit while it is looked for, so go on until no id is new.
 	for range 8 {
 		ids := w.ids.next()
@@ -25,7 +34,7 @@ func (w *Watch) New(session int) (members, strangers []int) {
 			id, err := unix.Getsid(pid)
 			switch {
 			case err != nil:
-			case id != session && (!w.ids.isNewSince(before, id) || isChild(id)):
+			case id != session && (!w.ids.isNewSince(w.marked, id) || isChild(id)):
 			case isThread(pid):
 			case id == session:
 				members = append(members, pid)

@@ -56,7 +56,7 @@ func (b *buffer) take() string {
 		b.bytes = b.bytes[:0]
 		return text
 	}
-	// The bytes are given away, not copied: they may be 64 MiB.
+	// The bytes are given away. A copy would double the memory that the largest output takes, from 64 MiB.
 	text := unsafe.String(unsafe.SliceData(b.bytes), len(b.bytes))
 	b.bytes = nil
 	return text

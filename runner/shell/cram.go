@@ -41,13 +41,18 @@ type cramSession struct {
 type Ending struct {
 	// Optional is the index of a command that passes unrun if the one before it ends the shell, or -1.
 	Optional int
-	// Prose is set if prose follows the last command, so that later output has no place to go.
+	// RefusesLateOutput is set if output after the last command has no place to go, as when prose follows it.
+	RefusesLateOutput bool
+	// Prose is the old name of RefusesLateOutput.
 	Prose bool
 }
 
-// Cram returns the Starter for cram files. Its sessions take the commands
-// of Spec.Script in order, and no others. Nothing runs before the first request.
-func Cram(ending Ending) Starter {
+// Cram is the old name of Piped.
+func Cram(ending Ending) Starter { return Piped(ending) }
+
+// Piped returns a Starter that pipes the whole script to the shell, as cram does. Its sessions take
+// the commands of Spec.Script in order, and no others. Nothing runs before the first request.
+func Piped(ending Ending) Starter {
 	return func(spec Spec) (Session, error) {
 		s := &cramSession{ending: ending, marker: fmt.Appendf(nil, "CRAM%d", rand.Uint64()), script: slices.Collect(spec.Script), reached: -1}
 		if err := s.start(spec); err != nil {
@@ -100,7 +105,7 @@ func (s *cramSession) Alive() bool {
 	return !s.stopped && s.next >= s.reached
 }
 
-// errNotInScript is the Err of a request that the script, which the shell already has, does not fulfil.
+// errNotInScript is the Err of a request for anything but the script's next command.
 var errNotInScript = errors.New("a cram file's shell runs only the file's own commands, in order")
 
 func (s *cramSession) Run(ctx context.Context, request Request) Outcome {
@@ -135,7 +140,7 @@ func (s *cramSession) readCommand(ctx context.Context, clock timer) (text []byte
 	// What an EXIT trap or a job prints afterwards lands on the last command.
 	after, _, err := s.readMarker(ctx, clock)
 	// cram puts it after the status and the prose, on a line of its own.
-	fits := !s.ending.Prose && status == 0 && (len(text) == 0 || text[len(text)-1] == '\n')
+	fits := !s.ending.RefusesLateOutput && !s.ending.Prose && status == 0 && (len(text) == 0 || text[len(text)-1] == '\n')
 	if len(after) > 0 && !fits && err == nil {
 		err = errors.New("something printed after the file's last command had ended")
 	}

@@ -70,8 +70,9 @@ func (s *lockstep) jobRedirections(ctx context.Context, clock timer) ([]redirect
 	return redirections, nil
 }
 
-// leaveSharedStreams moves the shell to new streams, if a job holds the present ones. Where some
-// output would stay behind, it does not: a job's output may then fail a command, but none is lost.
+// leaveSharedStreams moves the shell to new streams, if a job holds the present ones. The shell
+// stays if one of its filters writes to them, since the filter cannot move and its output would be lost.
+// The job's output then counts for later commands.
 func (s *lockstep) leaveSharedStreams(ctx context.Context, clock timer) error {
 	if !s.survivors.shareStreams {
 		return nil

@@ -173,5 +173,7 @@ func TestPowerShellJobs(t *testing.T) {
 		s.want("'first'; $job = Start-Job { while ($true) { Start-Sleep -Milliseconds 1 } }", "first\n")
 		s.want("Set-Content job '"+strings.TrimSuffix(lateJob, "&")+"'; Start-Process sh job", "")
 		s.want("sh -c '"+releaseJob+"; echo native'; 'mine'; [Console]::Error.WriteLine('too')", "native\nmine\ntoo\n")
+		s.want("$job = Start-Job { 'ready'; while ($true) { Start-Sleep -Milliseconds 1 } }; while (-not $job.HasMoreData -or -not (Receive-Job $job)) { Start-Sleep -Milliseconds 20 }", "")
+		s.want("sh -c 'for n in 3 4 5 6 7 8; do (: >&$n) 2>/dev/null && echo $n leaks; done; :'", "")
 	})
 }

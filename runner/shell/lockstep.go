@@ -29,8 +29,6 @@ type lockstep struct {
 	// jobPipe, once there is one, gets the output of each job that a final "&" starts.
 	jobPipe    *fifo
 	background Tail
-	// watched is kept from one wait to the next.
-	watched []unix.PollFd
 
 	// afterClose holds what a Loan left to do once the shell has ended.
 	afterClose []func()
@@ -217,7 +215,8 @@ func (s *lockstep) drain() {
 
 func (s *lockstep) Close() Remains {
 	s.exit()
-	if s.process.hasExited() && !s.survivors.everLeft() {
+	s.survivors.findNew()
+	if s.process.hasExited() && !s.survivors.ever {
 		s.spec.Pool.giveChannel(s.channel)
 	} else {
 		s.process.endAll(s.drain)
@@ -236,7 +235,10 @@ func (s *lockstep) Close() Remains {
 
 // exit asks the shell to exit, so that it runs its EXIT trap, which TERM would skip.
 func (s *lockstep) exit() {
-	if !s.ready || s.stopped || s.channel.order(orderExit) != nil {
+	if !s.ready || s.stopped {
+		return
+	}
+	if err := s.channel.order(orderExit); err != nil {
 		return
 	}
 	clock := startTimer(exitGrace)

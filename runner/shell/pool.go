@@ -42,7 +42,8 @@ func (s *spares[T]) give(spare *T) {
 }
 
 func (p *Pool) takeChannel() (*channel, error) {
-	if c := p.channels.take(); c != nil {
+	c := p.channels.take()
+	if c != nil {
 		return c, nil
 	}
 	prefix, err := p.Scratch()
@@ -59,7 +60,8 @@ func (p *Pool) giveChannel(c *channel) {
 }
 
 func (p *Pool) takeFIFO() (*fifo, error) {
-	if f := p.fifos.take(); f != nil {
+	f := p.fifos.take()
+	if f != nil {
 		return f, nil
 	}
 	prefix, err := p.Scratch()

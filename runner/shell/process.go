@@ -45,7 +45,7 @@ func startProcess(spec Spec, args []string, files []uintptr, controlling bool) (
 		return nil, err
 	}
 	p := &process{pool: spec.Pool, exited: make(chan struct{}), alarmReader: reader, alarmWriter: writer}
-	// os/exec would add a goroutine, a pidfd and a trial fork, and none is needed.
+	// os/exec takes only *os.File, and these descriptors must stay out of Go's poller.
 	p.pid, err = syscall.ForkExec(spec.Program, slices.Concat(spec.Args, args), &syscall.ProcAttr{
 		Dir:   spec.Dir,
 		Env:   spec.Env,

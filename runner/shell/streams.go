@@ -106,7 +106,7 @@ func (p *pipes) Files() ([3]int, bool) {
 	return [3]int{p.null, p.stdout().writer, p.stderr().writer}, false
 }
 
-// Begin leaves what came since the last command to the next. No job wrote it, or the pipes would have been renewed.
+// Begin has nothing to do. Output that came between commands stays in the pipe, and counts for this one.
 func (p *pipes) Begin(int, Request) error { return nil }
 
 func (p *pipes) Watch(fds []unix.PollFd) ([]unix.PollFd, time.Duration) {

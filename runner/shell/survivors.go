@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -62,8 +63,8 @@ func (s *survivors) setShell(session, shell int) {
 	}
 }
 
-// newMembers returns the processes of the session that started since the last call, and are not yet sorted.
-func (s *survivors) newMembers() []int {
+// findNew notes the processes that started since the last call, and returns those of the shell's session.
+func (s *survivors) findNew() []int {
 	members, strangers := s.watch.New(s.session)
 	s.strangers = append(s.strangers, strangers...)
 	members = slices.DeleteFunc(members, func(pid int) bool { return s.own[pid] || s.jobs[pid] })
@@ -72,20 +73,14 @@ func (s *survivors) newMembers() []int {
 	return members
 }
 
-// everLeft reports whether the session may have a process besides the shell.
-func (s *survivors) everLeft() bool {
-	s.newMembers()
-	return s.ever
-}
-
-// mayHaveChanged reports whether there is anything to look at after a command.
-func (s *survivors) mayHaveChanged() bool {
-	return len(s.newMembers()) > 0 || len(s.strangers) > 0 || len(s.filters) > 0
+// needsLook reports whether there is any process to look at.
+func (s *survivors) needsLook() bool {
+	return len(s.unsorted) > 0 || len(s.strangers) > 0 || len(s.filters) > 0
 }
 
 // addJobs counts every new process, other than a filter's child, as a job that has streams of its own.
 func (s *survivors) addJobs() {
-	for _, pid := range s.newMembers() {
+	for _, pid := range s.findNew() {
 		info, _ := proc.Inspect(pid)
 		if s.filters[pid] == nil && s.filters[info.Parent] == nil {
 			s.jobs[pid] = true
@@ -114,13 +109,14 @@ func (s *survivors) look(streams []proc.File, elapsed time.Duration) (busy strin
 		s.sort(streams)
 	}
 	// A process may have forked and exited since the list was made.
-	for _, pid := range s.newMembers() {
-		info, alive := proc.Inspect(pid)
-		if alive && !s.jobs[info.Parent] && s.filters[pid] == nil && elapsed < doubtLimit {
-			busy = info.Name
+	for _, pid := range s.findNew() {
+		info, _ := proc.Inspect(pid)
+		if !s.jobs[info.Parent] && !s.jobs[pid] && s.filters[pid] == nil && elapsed < doubtLimit {
+			busy = cmp.Or(info.Name, "a process")
 		}
 	}
-	if s.adoptStrangers(streams) {
+	adoptedMore := s.adoptStrangers(streams)
+	if adoptedMore && elapsed < doubtLimit {
 		busy = "a process that left the shell's session"
 	}
 	if len(s.filters) == 0 {
@@ -147,11 +143,11 @@ func (s *survivors) look(streams []proc.File, elapsed time.Duration) (busy strin
 	return busy
 }
 
-// adoptStrangers takes in the sessions of those that hold the streams, and reports whether any is new.
+// adoptStrangers takes in the sessions of those that hold the streams, and reports whether there were any.
 func (s *survivors) adoptStrangers(streams []proc.File) (found bool) {
 	for _, pid := range s.strangers {
 		session, err := unix.Getsid(pid)
-		if err == nil && !slices.Contains(s.adopted, session) && isSeenWriting(pid, streams...) {
+		if err == nil && !s.jobs[pid] && s.filters[pid] == nil && isSeenWriting(pid, streams...) {
 			s.adopted = append(s.adopted, session)
 			s.ever = true
 			found = true
@@ -163,7 +159,7 @@ func (s *survivors) adoptStrangers(streams []proc.File) (found bool) {
 
 // list returns the processes of the shell's session and the adopted ones, and which of them are outside the shell's.
 func (s *survivors) list() (members, outsiders []int) {
-	// Any process may have made a session of its own since it was seen, and that has the process's id.
+	// A process may have called setsid since it was seen. Its new session then has the same id as the process.
 	sessions := slices.Concat([]int{s.session}, s.adopted, s.unsorted, slices.Collect(maps.Keys(s.filters)))
 	members = proc.Members(sessions...)
 	s.unsorted = nil
@@ -171,7 +167,7 @@ func (s *survivors) list() (members, outsiders []int) {
 	for _, pid := range members {
 		session, err := unix.Getsid(pid)
 		if err != nil {
-			session = pid // it has ended, and may have left a child there
+			session = pid // it has just ended, but a child of it may still be in its session
 		}
 		if session != s.session {
 			outsiders = append(outsiders, pid)
@@ -197,7 +193,7 @@ func (s *survivors) sort(streams []proc.File) {
 	earlier := s.filters
 	s.filters = map[int]*survivor{}
 	for pid, p := range found {
-		// A process is what its eldest ancestor is, of those that outlived the command.
+		// A filter's children are part of the filter, and a job's of the job. So the eldest surviving ancestor decides.
 		eldestPID, eldest := pid, p
 		for found[eldest.info.Parent] != nil {
 			eldestPID = eldest.info.Parent

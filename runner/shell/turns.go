@@ -4,9 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // runForeground runs a turn, and waits for the filters that it leaves.
@@ -86,7 +87,8 @@ func (s *lockstep) await(ctx context.Context, clock timer, read []string, pumper
 			}
 		}
 		if hasReport {
-			if text, whole := s.channel.receive(); whole {
+			text, whole := s.channel.receive()
+			if whole {
 				r, err := parseReport(text, read)
 				s.stopped = s.stopped || err != nil
 				return r, err
@@ -107,8 +109,7 @@ func (s *lockstep) await(ctx context.Context, clock timer, read []string, pumper
 // wait sleeps until the driver writes, the shell exits, or within has passed, unless that is 0.
 // It also wakes for what pumper watches, if that is not nil. It keeps the jobs' pipe from filling.
 func (s *lockstep) wait(ctx context.Context, clock timer, within time.Duration, pumper Pumper) (hasReport bool, err error) {
-	fds := s.watched[:0]
-	fds = append(fds, readable(s.channel.reports))
+	fds := []unix.PollFd{readable(s.channel.reports)}
 	if s.jobPipe != nil {
 		fds = append(fds, readable(s.jobPipe.reader))
 	}
@@ -119,19 +120,20 @@ func (s *lockstep) wait(ctx context.Context, clock timer, within time.Duration, 
 			within = due
 		}
 	}
-	s.watched = slices.Grow(fds, 1) // with room for the process's own
-	if err := s.process.wait(ctx, clock, s.watched, within); err != nil {
+	if err := s.process.wait(ctx, clock, fds, within); err != nil {
 		return false, err
 	}
-	if s.jobPipe != nil && s.watched[1].Revents != 0 {
+	if s.jobPipe != nil && fds[1].Revents != 0 {
 		s.background.readFrom(s.jobPipe.reader)
 	}
-	return s.watched[0].Revents != 0, nil
+	return fds[0].Revents != 0, nil
 }
 
 // awaitFilters waits until each filter has ended or is waiting for more input.
 func (s *lockstep) awaitFilters(ctx context.Context, clock timer) error {
-	if !s.survivors.mayHaveChanged() {
+	s.survivors.watch.Mark()
+	s.survivors.findNew()
+	if !s.survivors.needsLook() {
 		return nil
 	}
 	streams := s.streamFiles()[1:]
