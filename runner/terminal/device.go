@@ -2,10 +2,12 @@ package terminal
 
 import (
 	"errors"
+	"fmt"
 
-	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 )
+
+const openFlags = unix.O_RDWR | unix.O_NOCTTY | unix.O_CLOEXEC
 
 // device is a pseudo-terminal. Programs have its slave side. That stays open here
 // too, because some systems discard unread output when it is closed for the last time.
@@ -18,31 +20,32 @@ type device struct {
 	buffer [4096]byte
 }
 
+// openDevice does not use creack/pty. Its Open (v1.1.24) gives the kernel a stack address that Go may
+// move first. The terminal's number then stays 0, and it opens /dev/pts/0, which is often the user's own.
 func openDevice(columns, rows int) (*device, error) {
-	master, slave, err := pty.Open()
+	master, err := unix.Open("/dev/ptmx", openFlags, 0)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("/dev/ptmx: %w", err)
 	}
-	defer master.Close() //nolint:errcheck // nothing was written
-	defer slave.Close()  //nolint:errcheck // nothing was written
-
-	// Copies of the descriptors are outside Go's poller, which would otherwise wake for all output.
-	d := &device{path: slave.Name(), size: unix.Winsize{Col: uint16(columns), Row: uint16(rows)}}
-	var masterErr, slaveErr error
-	d.master, masterErr = unix.FcntlInt(master.Fd(), unix.F_DUPFD_CLOEXEC, 0)
-	d.slave, slaveErr = unix.FcntlInt(slave.Fd(), unix.F_DUPFD_CLOEXEC, 0)
-	err = errors.Join(masterErr, slaveErr)
-	if err == nil {
-		err = d.prepare()
-	}
-	if err != nil {
+	d := &device{master: master, slave: -1, size: unix.Winsize{Col: uint16(columns), Row: uint16(rows)}}
+	if err := d.prepare(); err != nil {
 		d.close()
 		return nil, err
 	}
 	return d, nil
 }
 
+// prepare opens the slave side, and sets the usual modes.
 func (d *device) prepare() error {
+	var err error
+	d.path, err = unlockSlave(d.master)
+	if err != nil {
+		return err
+	}
+	d.slave, err = unix.Open(d.path, openFlags, 0)
+	if err != nil {
+		return fmt.Errorf("%s: %w", d.path, err)
+	}
 	modes, err := unix.IoctlGetTermios(d.slave, getModes)
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"errors"
+	"fmt"
 
 	"golang.org/x/sys/unix"
 )
@@ -13,6 +14,15 @@ const (
 	// longestLine is how many bytes the kernel's line editor holds, besides the newline. It drops the rest.
 	longestLine = 4095
 )
+
+// unlockSlave lets a master's other side be opened, and returns its path.
+func unlockSlave(master int) (string, error) {
+	if err := unix.IoctlSetPointerInt(master, unix.TIOCSPTLCK, 0); err != nil {
+		return "", err
+	}
+	number, err := unix.IoctlGetUint32(master, unix.TIOCGPTN)
+	return fmt.Sprint("/dev/pts/", number), err
+}
 
 func discardInput(slave int) error { return unix.IoctlSetInt(slave, unix.TCFLSH, unix.TCIFLUSH) }
 
