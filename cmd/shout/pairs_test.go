@@ -51,10 +51,6 @@ var features = []feature{
 	{name: "unordered", marks: "#: unordered\n", script: "echo last; echo order is right; ", expected: "order is right\nlast\n"},
 	{name: "optional", script: "echo present is right; ", expected: "#: optional\nabsent\n# a comment\npresent is right\n"},
 	{name: "repeated", script: "echo try 1 is right; echo try 2 is right; ", expected: "#: repeated\ntry ... is right\n"},
-	{
-		name: "eventually", marks: "#: timeout 2s\n#: eventually\n",
-		script: "test -e tried && echo retry is right; touch tried; ", expected: "retry is right\n",
-	},
 	{name: "timeout", before: "#: timeout 1m\n## Slow\n"},
 	{name: "skip", after: "#: skip not today\n" + mustNotRun},
 	{name: "require", marks: "#: require true\n", after: "#: require false\n" + mustNotRun},
@@ -63,6 +59,12 @@ var features = []feature{
 	{name: "stderr", directives: "@stderr\n"},
 	{name: "setup"},
 	{name: "markdown"},
+}
+
+// eventually is apart from the others, because a wrong line is only given up at the timeout.
+var eventually = feature{
+	name: "eventually", marks: "#: eventually\n",
+	script: "test -e tried && echo retry is right; touch tried; ", expected: "retry is right\n",
 }
 
 // transcripts maps a file's name to its text.
@@ -208,6 +210,24 @@ func TestPairsOfFeatures(t *testing.T) {
 	delete(tests, refused)
 
 	checkRoundTrip(t, spoilt(t, tests), support, "--jobs=32")
+}
+
+// An update is not tried: it would wait out a long timeout, and with a short one the result would depend on the machine's load.
+func TestPairsWithEventually(t *testing.T) {
+	t.Parallel()
+	testenv.Need(t, "zsh")
+	tests, support := transcripts{}, transcripts{}
+	for _, f := range features {
+		addTranscript(tests, support, f, eventually)
+	}
+	newPairsProject(t, tests, support).shout(0, "test", "--jobs=8", "--repeat=2", "--timeout=1m")
+
+	wrong := spoilt(t, tests)
+	mark := regexp.MustCompile(`(?m)^(> )?#: eventually$`)
+	for name, text := range wrong {
+		wrong[name] = mark.ReplaceAllString(text, "${1}#: timeout 500ms\n$0")
+	}
+	wantEachToFail(t, newPairsProject(t, wrong, support).shout(1, "test", "--jobs=32"), wrong)
 }
 
 func TestFeaturesInEachWayToRun(t *testing.T) {
