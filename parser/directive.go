@@ -45,8 +45,8 @@ func (b *Block) Directive() (d Directive, ok bool) {
 	return d, len(problems) == 0
 }
 
-// DirectiveOn returns the directive that line would be above the first command, or nil.
-func DirectiveOn(line string) *DirectiveSpec {
+// directiveOn returns the directive that line would be above the first command, or nil.
+func directiveOn(line string) *DirectiveSpec {
 	if line == "" || line[0] != '@' {
 		return nil
 	}
@@ -61,7 +61,7 @@ func DirectiveOn(line string) *DirectiveSpec {
 
 // isLateDirective reports whether line is an error below the first command.
 func isLateDirective(line string) bool {
-	d := DirectiveOn(line)
+	d := directiveOn(line)
 	return d != nil && !d.IsOutputBelow
 }
 
@@ -86,7 +86,7 @@ func (d *DirectiveSpec) continued(line string) bool {
 func parseDirective(source string) (Directive, []Problem) {
 	line, _ := cutLine(source)
 	line = strings.TrimRight(line, blanks)
-	d := Directive{Spec: DirectiveOn(line)}
+	d := Directive{Spec: directiveOn(line)}
 	if d.Spec == nil {
 		return d, []Problem{unknownDirective(line)}
 	}

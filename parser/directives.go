@@ -135,21 +135,21 @@ func checkEnv(d Directive) error {
 	return nil
 }
 
-// IsMacroName reports whether name could be the first word of a command.
-func IsMacroName(name string) bool {
+// isMacroName reports whether name could be the first word of a command.
+func isMacroName(name string) bool {
 	start, end := shellscan.FirstWord(name)
 	return name != "" && start == 0 && end == len(name) && !strings.ContainsAny(name, "\\\r\u00a0")
 }
 
 func checkMacro(d Directive) error {
-	if !IsMacroName(d.Key) {
+	if !isMacroName(d.Key) {
 		return fmt.Errorf("%q cannot be a command's first word", d.Key)
 	}
 	return needs("a body")(d)
 }
 
 func checkMock(d Directive) error {
-	if !IsMacroName(d.Key) || d.Key == "." || d.Key == ".." || strings.Contains(d.Key, "/") {
+	if !isMacroName(d.Key) || d.Key == "." || d.Key == ".." || strings.Contains(d.Key, "/") {
 		return fmt.Errorf("%q is not a name that is looked up on PATH", d.Key)
 	}
 	return nil
@@ -171,4 +171,4 @@ func checkRow(d Directive) error {
 
 func checkPattern(d Directive) error { return CheckPattern(d.Key, d.Value) }
 
-func checkVariable(d Directive) error { return CheckVar(d.Key, d.Value) }
+func checkVariable(d Directive) error { return checkVar(d.Key, d.Value) }

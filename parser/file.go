@@ -170,3 +170,6 @@ func (f *File) ProblemsUnder(notations Notations) []Problem {
 	}
 	return all
 }
+
+// HasCommand reports whether the file has any command.
+func (f *File) HasCommand() bool { return f.CommandAt(f.Len()-1) >= 0 }

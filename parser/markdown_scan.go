@@ -145,7 +145,7 @@ func (m *markdownScanner) addFence(r *region) {
 	if len(words) == 0 || !slices.Contains(transcriptLanguages, strings.ToLower(words[0])) {
 		return
 	}
-	if slices.ContainsFunc(r.lines, func(line Fragment) bool { return IsCommand(line.Text) || DirectiveOn(line.Text) != nil }) {
+	if slices.ContainsFunc(r.lines, func(line Fragment) bool { return IsCommand(line.Text) || directiveOn(line.Text) != nil }) {
 		m.addTranscript(r.lines, false)
 		return
 	}
@@ -193,7 +193,7 @@ func (m *markdownScanner) addTranscript(lines []Fragment, inComment bool) {
 			}
 		}
 		lines = lines[b.Height():]
-		if d := DirectiveOn(firstLine(text)); m.inBody && b.Kind == Setting && d != nil {
+		if d := directiveOn(firstLine(text)); m.inBody && b.Kind == Setting && d != nil {
 			b.Problems = []Problem{{Range: Span(0, 0, 1+len(d.Name)), Code: "late-directive", Message: "@" + d.Name + " must come before the file's first command"}}
 		}
 		for i, p := range b.Problems {

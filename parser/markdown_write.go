@@ -17,7 +17,8 @@ func (Markdown) textEdits(f *File, changes []LineEdit) []Edit {
 	}
 	var edits []Edit
 	for len(changes) > 0 {
-		index, n := regionOf(changes[0]), 1
+		index := regionOf(changes[0])
+		n := 1
 		for n < len(changes) && regionOf(changes[n]) == index {
 			n++
 		}

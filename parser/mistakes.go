@@ -71,7 +71,7 @@ func indentedMistake(n int, line string) *Problem {
 	switch {
 	case col > 0 && commandPrefix(rest) > 0:
 		return new(Indented(n, col, "command", Error))
-	case col > 0 && DirectiveOn(rest) != nil:
+	case col > 0 && directiveOn(rest) != nil:
 		return new(Indented(n, col, "directive", Error))
 	}
 	return nil
@@ -82,7 +82,7 @@ func indentedMistake(n int, line string) *Problem {
 func (s *scanner) checkSwallowed() {
 	source := s.taken()
 	for _, line := range eachLine(source, 0) {
-		if IsCommand(line) || DirectiveOn(line) != nil {
+		if IsCommand(line) || directiveOn(line) != nil {
 			first, _ := cutLine(source)
 			s.report(Problem{
 				Range: Span(0, 0, len(first)), Code: "unfinished-command",
@@ -96,7 +96,7 @@ func (s *scanner) checkSwallowed() {
 // checkOutput looks at a line of expected output.
 func (s *scanner) checkOutput(n int, line string) {
 	if isLateDirective(line) {
-		d := DirectiveOn(line)
+		d := directiveOn(line)
 		s.report(Problem{
 			Range: Span(n, 0, 1+len(d.Name)), Code: "late-directive",
 			Message: fmt.Sprintf(`@%s must come before the first command; if this line is output, write \@%[1]s`, d.Name),

@@ -75,7 +75,7 @@ func BuiltinRegexp(name string) string {
 
 // CheckPattern returns what is wrong with "@pattern name regexp". Without a regexp, the name must be built in.
 func CheckPattern(name, regexp string) error {
-	if err := CheckVar(name, regexp); err != nil || regexp != "" || BuiltinRegexp(name) != "" {
+	if err := checkVar(name, regexp); err != nil || regexp != "" || BuiltinRegexp(name) != "" {
 		return err
 	}
 	names := make([]string, len(BuiltinPatterns))
@@ -85,8 +85,8 @@ func CheckPattern(name, regexp string) error {
 	return fmt.Errorf("%.40s needs a regular expression, since it is not a built-in pattern%s", name, suggest.OneOf(name, names))
 }
 
-// CheckVar returns what is wrong with "@var name regexp". The regexp may be empty.
-func CheckVar(name, regexp string) error {
+// checkVar returns what is wrong with "@var name regexp". The regexp may be empty.
+func checkVar(name, regexp string) error {
 	switch {
 	case name == "":
 		return errors.New("a name is missing")

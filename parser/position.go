@@ -43,7 +43,8 @@ type Edit struct {
 func ApplyEdits(text string, edits []Edit) string {
 	var out strings.Builder
 	out.Grow(len(text))
-	cursor, copied := lineCursor{text: text}, 0
+	cursor := lineCursor{text: text}
+	copied := 0
 	for _, edit := range edits {
 		out.WriteString(text[copied:cursor.offset(edit.Range.Start)])
 		out.WriteString(edit.Text)

@@ -169,7 +169,7 @@ func (s *scanner) takeContinuation() (string, bool) {
 
 func (s *scanner) takeDirective() {
 	line, _ := s.take()
-	if d := DirectiveOn(line); d != nil {
+	if d := directiveOn(line); d != nil {
 		for ok := true; ok && d.continued(line); {
 			// A stray backslash must not swallow a command or a directive.
 			line, ok = s.takePastComments(takesAnyLine, func(next string) bool { return !IsReserved(next) })

@@ -75,7 +75,7 @@ func (s *suite) hasTest(target discover.Target) bool {
 	}
 	text, err := s.options.Files.Read(target.Path)
 	file := target.Format.Parse(text.Body, target.Settings.Dir)
-	return err == nil && file.CommandAt(file.Len()-1) >= 0
+	return err == nil && file.HasCommand()
 }
 
 // runBefore reports whether the command succeeded. A failure is reported as one of shout.toml, so that every report shows it.

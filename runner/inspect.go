@@ -17,8 +17,8 @@ type Stop struct {
 	Step *plan.Step
 	// Failure is set if the file stopped at a failure.
 	Failure *event.Result
-	// Dir is the test's directory.
-	Dir, Row, Case string
+	// Row and Case say which run of the file it is.
+	Row, Case string
 	// NewShell is set if the file's own shell had ended, so that only its directory is as it was.
 	NewShell bool
 }
@@ -58,7 +58,8 @@ func (s *suite) inspect(ctx context.Context, target discover.Target, ready func(
 		i.line, _, _ = f.plan.File.Target(target.Lines[0])
 	}
 	f.begin(ctx)
-	err, stopped := errNotReached, false
+	err := errNotReached
+	stopped := false
 	for t := range f.tasks(false) {
 		if !stopped && t.sequence != nil && f.ctx.Err() == nil {
 			stopped, err = i.runTask(f.ctx, t)
@@ -116,7 +117,7 @@ func (i *inspection) runToStop(ctx context.Context, in *instance) (Stop, bool) {
 			continue
 		}
 		i.report(in, result)
-		// On the way to a line, a mismatch stops the file no more than it does in a run.
+		// If a line was asked for, the file goes on past a mismatch, as in any run.
 		if result.Verdict.Fails() && (i.line < 0 || in.whyStopped(result) != "") {
 			return Stop{Step: step, Failure: result}, true
 		}
@@ -129,7 +130,6 @@ func (i *inspection) runToStop(ctx context.Context, in *instance) (Stop, bool) {
 }
 
 func (i *inspection) prompt(ctx context.Context, in *instance, stop Stop) error {
-	stop.Dir = in.box.Dir
 	stop.Row = in.row.Text
 	stop.Case = in.task.sequence.Case
 	stop.NewShell = !in.session().Alive()

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -114,8 +113,7 @@ func (in *instance) copyFixtures() *parser.Problem {
 }
 
 func (in *instance) chooseShell() *parser.Problem {
-	// A file may narrow its own PATH without losing its shell.
-	path := in.spec.Env.Get("PATH") + ":" + os.Getenv("PATH")
+	path := in.spec.Env.Get("PATH")
 	var err error
 	in.spec.Program, err = in.suite.findShell(in.spec.Command, path)
 	if err == nil {

@@ -89,7 +89,7 @@ type eventKey struct {
 	verdict event.Verdict
 	step    *plan.Step
 	message string
-	// background is the task's order and one more, for background output.
+	// background keeps each task's background output apart. It counts tasks from 1, and is 0 for other events.
 	background int
 }
 

@@ -15,11 +15,7 @@ func (in *instance) run(ctx context.Context, r *recorder) {
 	if stop := in.checkReady(ctx); stop != nil {
 		r.wholeFile(stop)
 	} else {
-		failure := in.setUp(ctx)
-		if failure != nil {
-			r.wholeFile(failure)
-		}
-		complete := failure == nil && in.runSequence(ctx, r) && !in.task.sequence.Partial && !in.skippedAny
+		complete := in.runCommands(ctx, r)
 		in.tearDown(ctx, complete, r.warning)
 	}
 	remains := in.closeShells()
@@ -28,6 +24,17 @@ func (in *instance) run(ctx context.Context, r *recorder) {
 		r.wholeFile(in.suite.skipped(nil, remains.Skip))
 	}
 	r.background(remains.Background)
+}
+
+// runCommands runs the setup and then the sequence. It reports whether every command of the file or case ran to its end.
+func (in *instance) runCommands(ctx context.Context, r *recorder) (complete bool) {
+	failure := in.setUp(ctx)
+	if failure != nil {
+		r.wholeFile(failure)
+		return false
+	}
+	lasted := in.runSequence(ctx, r)
+	return lasted && !in.task.sequence.Partial && !in.skippedAny
 }
 
 // skipped returns the result of something that is skipped, which is a failure if skipping is not allowed.
@@ -88,7 +95,8 @@ func (in *instance) runSequence(ctx context.Context, r *recorder) bool {
 		if stopped == "" && ctx.Err() != nil {
 			stopped = event.Interrupted
 		}
-		result, skip := &event.Result{Verdict: event.NotRun, Step: step, Reason: stopped}, step.Rules.Skip
+		result := &event.Result{Verdict: event.NotRun, Step: step, Reason: stopped}
+		skip := step.Rules.Skip
 		if stopped == "" {
 			result, skip = in.runStep(ctx, step)
 			stopped = in.whyStopped(result)

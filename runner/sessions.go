@@ -10,11 +10,11 @@ import (
 func starter(p *plan.Plan) shell.Starter {
 	switch p.Session.Kind {
 	case plan.Piped:
-		ending := shell.Ending{Optional: -1, Prose: p.Session.RefusesLateOutput}
+		ending := shell.Ending{Optional: -1, RefusesLateOutput: p.Session.RefusesLateOutput}
 		if p.Session.LastIsOptional {
 			ending.Optional = len(p.Steps) - 1
 		}
-		return shell.Cram(ending)
+		return shell.Piped(ending)
 	case plan.OnTerminal:
 		size := p.Session.Terminal
 		return terminal.Options{Columns: size.Columns, Rows: size.Rows, Color: size.Color}.Start

@@ -20,7 +20,8 @@ func (c *cursor) describeOutput(last *results.Set) (Text, parser.Range) {
 	if !ok {
 		return nil, c.wholeLine()
 	}
-	r, split := c.line.Span(piece.Start, piece.End), c.checker.Header.Notations.Split(c.line.Text)
+	r := c.line.Span(piece.Start, piece.End)
+	split := c.checker.Header.Notations.Split(c.line.Text)
 	switch piece.Kind {
 	case parser.Wildcard:
 		if parser.IsAnyLines(split.Output) {

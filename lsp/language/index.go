@@ -71,7 +71,8 @@ func (x *Index) Update(ctx context.Context, paths []string, files *source.Files)
 		if ctx.Err() != nil {
 			return
 		}
-		f, version := known[path], versionOf(path, files)
+		f := known[path]
+		version := versionOf(path, files)
 		if f == nil || f.version != version {
 			text, _ := files.Read(path) // one that cannot be read has nothing in it
 			f = &indexedFile{path: path, version: version, arguments: map[string][]string{}}
@@ -99,7 +100,7 @@ func (f *indexedFile) read(text string) {
 	format := plan.DocumentFormat(f.path)
 	file := format.Parse(text, filepath.Dir(f.path))
 	// A file without a "$ " command is a setup file, written as plain shell.
-	if format.MayBeSetup && file.CommandAt(file.Len()-1) < 0 {
+	if format.MayBeSetup && !file.HasCommand() {
 		file = parser.Parse(text, parser.Options{IsSetup: true})
 	}
 	// Names are cloned, or each would keep the whole text alive.

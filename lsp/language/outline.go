@@ -82,14 +82,11 @@ func functionsIn(file *parser.File, b *parser.Block) []Symbol {
 		return nil
 	}
 	code, _ := b.Shell()
-	names, _ := shellcode.Names(code.Text, file.Flavor) // code that does not parse defines none
 	var functions []Symbol
-	for _, name := range names {
-		if name.Kind == shellcode.DefinesFunction {
-			whole := parser.Range{Start: code.Range(name.Whole.Start, name.Whole.End).Start, End: code.Range(name.Whole.End-1, name.Whole.End).End}
-			head := code.Range(name.Start, name.End)
-			functions = append(functions, Symbol{Name: report.Visible(name.Text), Range: whole.Shift(file.LineOf(b)), Head: head.Shift(file.LineOf(b))})
-		}
+	for _, name := range shellcode.Functions(code.Text, file.Flavor) {
+		whole := parser.Range{Start: code.Range(name.Whole.Start, name.Whole.End).Start, End: code.Range(name.Whole.End-1, name.Whole.End).End}
+		head := code.Range(name.Start, name.End)
+		functions = append(functions, Symbol{Name: report.Visible(name.Text), Range: whole.Shift(file.LineOf(b)), Head: head.Shift(file.LineOf(b))})
 	}
 	return functions
 }

@@ -53,7 +53,8 @@ func (p Project) Find(from *check.Checker, name Name) *Usage {
 	first.Files = p.Files
 	first.Refresh()
 
-	queue, queued := u.add(first, p), map[string]bool{from.Path: true}
+	queue := u.add(first, p)
+	queued := map[string]bool{from.Path: true}
 	for ; len(queue) > 0; queue = queue[1:] {
 		if queued[queue[0]] {
 			continue

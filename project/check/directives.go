@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -87,7 +86,8 @@ func (c *Checker) duplicates() []parser.Problem {
 		}
 		if first, seen := earlier[identity]; seen {
 			message := fmt.Sprintf("%s is also on line %d; %s", strings.TrimSpace(identity), first.Line+1, effect)
-			p, removed := d.Problem(parser.Warning, "duplicate", message), first.Problem(parser.Warning, "", "")
+			p := d.Problem(parser.Warning, "duplicate", message)
+			removed := first.Problem(parser.Warning, "", "")
 			p.Related = &parser.Location{Path: c.Path, Range: removed.Range}
 			removed.Fix = removal(fmt.Sprintf("Remove line %d", first.Line+1), first.Directive)
 			p.Fix = removed.Shift(first.Line).Fix
@@ -99,7 +99,7 @@ func (c *Checker) duplicates() []parser.Problem {
 }
 
 func (c *Checker) missingShell() []parser.Problem {
-	_, err := c.Header.Shell.Find(c.SearchPath() + ":" + os.Getenv("PATH"))
+	_, err := c.Header.Shell.Find(c.SearchPath())
 	if err == nil || c.Header.Has("require") {
 		// A @require may skip the file for want of its shell.
 		return nil

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"shout/parser"
-	"shout/project/places"
 	"shout/project/plan"
 	"shout/project/shellcode"
 	"shout/project/source"
@@ -82,10 +81,8 @@ func (c *Checker) sourcedBy(part Part) []string {
 	var paths []string
 	for _, b := range c.defining(part) {
 		for _, call := range shellcode.Calls(b.Code(), c.File.Flavor, c.KnownValue) {
-			if len(call) < 2 || call[0].Value != "." && call[0].Value != "source" {
-				continue
-			}
-			if path := places.Resolve(call[1].Value, slices.Concat(c.Settings.Path, c.Header.Fixtures())); path != "" {
+			// Of PATH, only the project's part is searched, since a rename may edit the script.
+			if path := shellcode.FindSourced(call, c.Settings.Path, c.Header.Fixtures()); path != "" {
 				paths = append(paths, path)
 			}
 		}
@@ -99,12 +96,9 @@ func (c *Checker) Functions() []Function {
 	for _, part := range c.Parts() {
 		for _, b := range c.defining(part) {
 			code, _ := b.Shell()
-			names, _ := shellcode.Names(code.Text, c.File.Flavor) // code that does not parse defines none
-			for _, name := range names {
-				if name.Kind == shellcode.DefinesFunction {
-					at := parser.Location{Path: part.Path, Range: code.Range(name.Start, name.End).Shift(part.File.LineOf(b))}
-					functions = append(functions, Function{name.Text, at, code.Text[name.Whole.Start:name.Whole.End]})
-				}
+			for _, name := range shellcode.Functions(code.Text, c.File.Flavor) {
+				at := parser.Location{Path: part.Path, Range: code.Range(name.Start, name.End).Shift(part.File.LineOf(b))}
+				functions = append(functions, Function{name.Text, at, code.Text[name.Whole.Start:name.Whole.End]})
 			}
 		}
 	}

@@ -18,7 +18,8 @@ func (c *Checker) isSetup() bool {
 		return true
 	}
 	const headLines = 200
-	looksLikeShell, seen := false, 0
+	looksLikeShell := false
+	seen := 0
 	for _, b := range c.File.Blocks(0) {
 		for _, line := range b.Lines() {
 			seen++

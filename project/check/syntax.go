@@ -47,7 +47,7 @@ func (c *Checker) checkCode(code string) *codeWarning {
 	shape := shellscan.Inspect(flavor, code)
 	start, end := shellscan.FirstWord(code)
 	isPlain := shellcode.IsPlain(code) && !slices.Contains(bashCommands, code[start:end])
-	// The parser knows only part of zsh, so there it needs a second opinion.
+	// The parser knows only part of zsh, so zsh is parsed only if shellscan has found something wrong too.
 	if !shape.Open && !shape.Broken && (isPlain || flavor == shellscan.Zsh) {
 		return nil
 	}

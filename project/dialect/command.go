@@ -44,9 +44,10 @@ func ParseCommand(line, dir string) (Command, error) {
 	return Command{args, Sh}, nil
 }
 
-// Find returns the shell's executable, looking in the directories of path.
+// Find returns the shell's executable. It looks on a test's PATH and then on shout's own,
+// so that a file may narrow its PATH without losing its shell.
 func (c Command) Find(path string) (string, error) {
-	if program := LookPath(c.Args[0], path); program != "" {
+	if program := LookPath(c.Args[0], path+":"+os.Getenv("PATH")); program != "" {
 		return program, nil
 	}
 	if strings.Contains(c.Args[0], "/") {

@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"iter"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -19,7 +17,7 @@ var cramFormat = &Format{
 	Variables:  cramVariables,
 	extensions: []string{".t"},
 	syntax:     cramSyntax,
-	pieces:     func(line string, _ []string) iter.Seq[parser.Piece] { return parser.CramPieces(line) },
+	pieces:     parser.CramPieces,
 	read:       readCram,
 }
 
@@ -85,7 +83,7 @@ func readCram(p *Plan, files *source.Files) []parser.Problem {
 // stopsCram reports whether errors keep a file from running. An indented line above the
 // first command does not, because cram runs such a file and may yet skip it.
 func stopsCram(file *parser.File, errors []parser.Problem) bool {
-	hasCommand := file.CommandAt(file.Len()-1) >= 0
+	hasCommand := file.HasCommand()
 	return slices.ContainsFunc(errors, func(problem parser.Problem) bool {
 		aboveFirst := file.CommandAt(file.IndexAt(problem.Range.Start.Line)) < 0
 		return problem.Code != "stray-output" || !aboveFirst || !hasCommand
@@ -100,7 +98,7 @@ func cramShell(settings *config.Settings, options cramOptions) dialect.Command {
 		command = *settings.Shell
 	}
 	command.Args = slices.Concat(command.Args, options.shellArgs)
-	if program, err := command.Find(os.Getenv("PATH")); err == nil {
+	if program, err := command.Find(""); err == nil {
 		command.Args[0] = program
 	}
 	return command
@@ -108,7 +106,7 @@ func cramShell(settings *config.Settings, options cramOptions) dialect.Command {
 
 func cramSession(file *parser.File) Session {
 	last := file.CommandAt(file.Len() - 1)
-	// When the shell exits early, cram misses nothing only if the next command is the file's last line.
+	// cram passes a file whose shell exits just before the last command, but only if no line follows that command.
 	session := Session{Kind: Piped, MaySkip: true, LastIsOptional: last == file.Len()-1}
 	// cram puts late output at the very end, so prose parts it from the last command.
 	for _, b := range file.Blocks(last + 1) {

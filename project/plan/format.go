@@ -25,7 +25,7 @@ type Format struct {
 	// syntax is nil for a format without Expectations.
 	syntax func(projectDir string) parser.Syntax
 	// pieces is nil for a format whose expected lines are a transcript's.
-	pieces func(line string, placeholders []string) iter.Seq[parser.Piece]
+	pieces func(line string) iter.Seq[parser.Piece]
 	// isTest is nil for a format whose every file is a test.
 	isTest func(text string) error
 	// read completes a plan, or returns the errors that stop the file from running.
@@ -46,6 +46,15 @@ type Features struct {
 
 // formats lists those that a file's name chooses. Any other file is a script.
 var formats = []*Format{transcriptFormat, markdownFormat, cramFormat}
+
+// Extensions returns the endings, with their dots, of the names of files that hold commands.
+func Extensions() []string {
+	var all []string
+	for _, f := range formats {
+		all = append(all, f.extensions...)
+	}
+	return all
+}
 
 // FormatOf returns the format that a file's name says it has.
 func FormatOf(path string) *Format {
@@ -89,7 +98,7 @@ func (f *Format) Parse(text, projectDir string) *parser.File {
 // Pieces cuts an expected line into its literal parts, wildcards and placeholders.
 func (f *Format) Pieces(line string, notations parser.Notations) iter.Seq[parser.Piece] {
 	if f.pieces != nil {
-		return f.pieces(line, nil)
+		return f.pieces(line)
 	}
 	return notations.Pieces(line)
 }

@@ -16,8 +16,8 @@ import (
 // DefaultTimeout is how long a command of a transcript or a script may take.
 const DefaultTimeout = 10 * time.Second
 
-// HelperPrefix starts the name of every helper function.
-const HelperPrefix = "shout_"
+// helperPrefix starts the name of every helper function.
+const helperPrefix = "shout_"
 
 // Plan is everything needed to run one file.
 type Plan struct {

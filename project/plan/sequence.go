@@ -148,7 +148,8 @@ func (p *Plan) ends(all []Sequence, lines []int) []int {
 			continue
 		}
 		wanted := span{p.stepAt(from), p.stepAt(to)}
-		if !reachOwnSteps(all, ends, wanted) {
+		isOwn := reachOwnSteps(all, ends, wanted)
+		if !isOwn {
 			reachSharedStep(all, ends, wanted.from)
 		}
 	}
@@ -166,7 +167,8 @@ func reachOwnSteps(all []Sequence, ends []int, wanted span) (found bool) {
 	return found
 }
 
-// reachSharedStep sees that one case runs a step. Up to there, all that share it do the same.
+// reachSharedStep extends the first case that has a shared step, unless some case runs it already.
+// One is enough, because all that share the step run the same commands up to it.
 func reachSharedStep(all []Sequence, ends []int, index int) {
 	first := -1
 	for i := range all {

@@ -84,12 +84,14 @@ func (r stepReader) read(file *parser.File) []Step {
 			open = append(open, openSection{sections[0], r.withMarks(open[len(open)-1].rules, file.MarksAbove(i))})
 			sections = sections[1:]
 		case parser.Command:
-			c, section := file.Case(i), open[len(open)-1]
+			c := file.Case(i)
+			section := open[len(open)-1]
 			steps = append(steps, Step{
 				Case: c, Path: r.path, Via: r.via, Run: r.expand(c.Code), Section: section.Path, Rules: r.withMarks(section.rules, c.Marks),
 			})
 		case parser.Attachment:
-			section, path := open[len(open)-1], b.AttachmentPath()
+			section := open[len(open)-1]
+			path := b.AttachmentPath()
 			steps = append(steps, Step{
 				Case: parser.Case{Line: file.LineOf(b), Code: "file=" + path, StatusLine: -1},
 				Path: r.path, Via: r.via, Section: section.Path, Rules: section.rules, Write: &InlineFile{path, b.Text()},

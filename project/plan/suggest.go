@@ -36,14 +36,8 @@ func (p *Plan) definedNames() []string {
 		names = append(names, mock.Name)
 	}
 	for _, code := range p.Code() {
-		if !shellcode.MayDefineFunction(code) {
-			continue
-		}
-		found, _ := shellcode.Names(code, p.Shell.Dialect.Flavor) // without them, there is only no suggestion
-		for _, name := range found {
-			if name.Kind == shellcode.DefinesFunction {
-				names = append(names, name.Text)
-			}
+		for _, name := range shellcode.Functions(code, p.Shell.Dialect.Flavor) {
+			names = append(names, name.Text)
 		}
 	}
 	return names

@@ -96,13 +96,13 @@ func (p *Plan) readSteps(h *Header) {
 		return stepReader{path: path, via: via, expand: h.Expand}
 	}
 	p.Steps = reader(p.Path, OwnFile).read(p.File)
-	p.UsesHelpers = strings.Contains(p.Text.Body, HelperPrefix)
+	p.UsesHelpers = strings.Contains(p.Text.Body, helperPrefix)
 	for _, setup := range h.Setups {
 		for _, step := range reader(setup.Path, setup.Via).read(setup.File) {
 			step.AnyOutput = len(step.Expected) == 0
 			p.Setup = append(p.Setup, step)
 		}
-		p.UsesHelpers = p.UsesHelpers || strings.Contains(setup.File.String(), HelperPrefix)
+		p.UsesHelpers = p.UsesHelpers || strings.Contains(setup.File.String(), helperPrefix)
 	}
 	for d := range h.All("require") {
 		p.Requires = append(p.Requires, reader(d.Path, d.Via).statusStep(d.Line, d.Value))

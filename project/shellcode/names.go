@@ -170,6 +170,15 @@ func (f *nameFinder) addArguments(kind NameKind, args []*syntax.Word) {
 	}
 }
 
+// Functions returns the names of the functions that some code defines. Code that does not parse defines none.
+func Functions(code string, flavor shellscan.Flavor) []Name {
+	if !MayDefineFunction(code) {
+		return nil
+	}
+	names, _ := Names(code, flavor)
+	return slices.DeleteFunc(names, func(name Name) bool { return name.Kind != DefinesFunction })
+}
+
 // MayDefineFunction is a quick test that says no to most code that defines none.
 func MayDefineFunction(code string) bool {
 	return strings.Contains(code, "()") || strings.Contains(code, "( )") || strings.Contains(code, "function ")

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"shout/project/shellcode"
+
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -31,7 +33,7 @@ func (w *walker) call(node *syntax.CallExpr, s scope) {
 	if len(words) == 0 {
 		return
 	}
-	if isSource(words[0]) {
+	if shellcode.IsSource(words[0]) {
 		w.followScript(node, s)
 	}
 	isFunction := w.follow(words[0], s)

@@ -6,7 +6,6 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"shout/project/places"
 	"shout/project/shellcode"
 	"shout/project/source"
 )
@@ -71,7 +70,7 @@ func (d *definitions) add(tree *syntax.File, s scope) {
 				d.definers[node.Name.Value] = append(d.definers[node.Name.Value], s.code)
 			}
 		case *syntax.CallExpr:
-			if slices.ContainsFunc(node.Args, func(word *syntax.Word) bool { return isSource(word.Lit()) }) {
+			if slices.ContainsFunc(node.Args, func(word *syntax.Word) bool { return shellcode.IsSource(word.Lit()) }) {
 				d.scriptOf[s.text(node)] = d.load(d.language.findScript(s.text(node)))
 			}
 		}
@@ -96,20 +95,14 @@ func (d *definitions) load(path string) *sourcedScript {
 	return d.scripts[path]
 }
 
-func isSource(program string) bool { return program == "." || program == "source" }
-
 // findScript knows a path that is written out, or made of the variables that the shell starts with.
 func (f File) findScript(call string) string {
 	calls := shellcode.Calls(call, f.Dialect.Flavor, func(name string) (string, bool) {
 		value := f.Env.Get(name)
 		return value, value != ""
 	})
-	if len(calls) == 0 || len(calls[0]) < 2 || !isSource(calls[0][0].Value) {
+	if len(calls) == 0 {
 		return ""
 	}
-	path, roots := calls[0][1].Value, f.Fixtures
-	if filepath.Base(path) == path {
-		roots = slices.Concat(filepath.SplitList(f.Env.Get("PATH")), roots)
-	}
-	return places.Resolve(path, roots)
+	return shellcode.FindSourced(calls[0], filepath.SplitList(f.Env.Get("PATH")), f.Fixtures)
 }
