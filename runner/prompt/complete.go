@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -12,18 +11,18 @@ import (
 
 var (
 	// lastWord is the word before the cursor. A backslash quotes the character after it.
-	lastWord = regexp.MustCompile(`(?:\\.|[^\s;&|<>()=\\↵])*$`)
+	lastWord = lazyRegexp(`(?:\\.|[^\s;&|<>()=\\↵])*$`)
 	// commandStart is what comes before a command's name.
-	commandStart = regexp.MustCompile(`(^|[;&|(↵])\s*$`)
-	quoted       = regexp.MustCompile(`\\(.)`)
-	special      = regexp.MustCompile("[\\s;&|<>()=\\\\'\"`$*?\\[\\]{}#~!^]")
+	commandStart = lazyRegexp(`(^|[;&|(↵])\s*$`)
+	quoted       = lazyRegexp(`\\(.)`)
+	special      = lazyRegexp("[\\s;&|<>()=\\\\'\"`$*?\\[\\]{}#~!^]")
 )
 
 // complete returns what Tab adds to the text before the cursor, and the names that fit there.
 func (e *editor) complete(text string) (added string, choices []string) {
-	written := lastWord.FindString(text)
-	dir, start := filepath.Split(quoted.ReplaceAllString(written, "$1"))
-	if dir == "" && start != "" && commandStart.MatchString(text[:len(text)-len(written)]) {
+	written := lastWord().FindString(text)
+	dir, start := filepath.Split(quoted().ReplaceAllString(written, "$1"))
+	if dir == "" && start != "" && commandStart().MatchString(text[:len(text)-len(written)]) {
 		choices = e.commands(start)
 	} else {
 		choices = namesIn(e.resolve(dir), start)
@@ -38,7 +37,7 @@ func (e *editor) complete(text string) (added string, choices []string) {
 		_, size := utf8.DecodeLastRuneInString(shared)
 		shared = shared[:len(shared)-size]
 	}
-	added = special.ReplaceAllString(picture(shared[len(start):]), `\$0`)
+	added = special().ReplaceAllString(picture(shared[len(start):]), `\$0`)
 	if len(choices) == 1 && !strings.HasSuffix(shared, "/") {
 		added += " "
 	}

@@ -13,6 +13,7 @@ import (
 	"os/signal"
 	"regexp"
 	"strings"
+	"sync"
 	"syscall"
 
 	"golang.org/x/term"
@@ -69,7 +70,7 @@ func Run(ctx context.Context, session shell.Session, options Options) error {
 	defer e.followSize()()
 	for session.Alive() {
 		command, err := e.readCommand(ctx)
-		if errors.Is(err, io.EOF) || leaves.MatchString(command) {
+		if errors.Is(err, io.EOF) || leaves().MatchString(command) {
 			return nil
 		}
 		if err != nil {
@@ -89,7 +90,12 @@ func Run(ctx context.Context, session shell.Session, options Options) error {
 }
 
 // leaves matches a command that only ends the shell. It is not run, so that the teardowns have the shell's state.
-var leaves = regexp.MustCompile(`^\s*(exit|logout)(\s+\d+)?\s*;?\s*$`)
+var leaves = lazyRegexp(`^\s*(exit|logout)(\s+\d+)?\s*;?\s*$`)
+
+// lazyRegexp compiles a pattern when it is first used, since most runs have no prompt.
+func lazyRegexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
 
 // show writes to the terminal, which is in raw mode.
 func show(text string) {

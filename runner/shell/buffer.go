@@ -14,6 +14,9 @@ type buffer struct{ bytes []byte }
 // mostAtOnce is how much readFrom takes before it returns, even if a writer never pauses. No pipe holds more.
 const mostAtOnce = 1 << 20
 
+// largeOutput is the size from which a copy is worth avoiding.
+const largeOutput = 64 << 10
+
 // readFrom takes what a non-blocking pipe holds, and reports whether it has ended.
 func (b *buffer) readFrom(pipe int) (ended bool) {
 	limit := len(b.bytes) + mostAtOnce
@@ -37,6 +40,14 @@ func (b *buffer) readFrom(pipe int) (ended bool) {
 	return false
 }
 
+// reserve makes room for large output at once. Growing to 3 MB takes about a tenth of the time to check it.
+func (b *buffer) reserve(pipe, size int) {
+	if size >= largeOutput {
+		widen(pipe)
+		b.bytes = append(make([]byte, 0, len(b.bytes)+size+largeOutput), b.bytes...)
+	}
+}
+
 // grow makes room in few steps, since each copies the bytes and leaves garbage.
 func (b *buffer) grow(pipe int) {
 	if len(b.bytes) >= 16<<10 {
@@ -51,7 +62,7 @@ func (b *buffer) grow(pipe int) {
 
 // take empties the buffer and returns what it held.
 func (b *buffer) take() string {
-	if len(b.bytes) < 64<<10 {
+	if len(b.bytes) < largeOutput {
 		text := string(b.bytes)
 		b.bytes = b.bytes[:0]
 		return text

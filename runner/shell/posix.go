@@ -88,31 +88,35 @@ var (
 )
 
 func (p *posix) launch(c *channel, _ *environ.Env) []string {
-	loop := fmt.Sprintf(posixLoops()[p], shellscan.Quote(c.scriptPath), shellscan.Quote(c.reportsPath), shellscan.Quote(c.ordersPath))
+	loop := fmt.Sprintf(p.loop(), shellscan.Quote(c.scriptPath), shellscan.Quote(c.reportsPath), shellscan.Quote(c.ordersPath))
 	return []string{"-c", loop}
 }
 
-// posixLoops holds each shell's loop, as a format for the paths of a channel's script, reports and orders.
-var posixLoops = sync.OnceValue(func() map[*posix]string {
-	loops := map[*posix]string{}
-	for _, p := range []*posix{sh, bash, zsh} {
-		loops[p] = strings.NewReplacer(
-			"%", "%%",
-			"BUILTIN", p.builtin,
-			"OUTER", p.outerEval,
-			"PREPARE", p.prepare,
-			"VERSIONS", p.save(versionVariables),
-			"LOAD", fmt.Sprintf(p.load, "%[1]s"),
-			"REPORTS", "%[2]s",
-			"ORDERS", "%[3]s",
-			"RUNNER", strconv.Itoa(os.Getpid()),
-			"SEPARATOR", separator,
-			"TERMINATOR", terminator,
-			"ESCAPED", escaped,
-		).Replace(oneLine(posixDriver))
+// posixLoops holds the result of loop for each shell that has been started.
+var posixLoops sync.Map
+
+// loop returns the driver, as a format for the paths of a channel's script, reports and orders.
+func (p *posix) loop() string {
+	if loop, ok := posixLoops.Load(p); ok {
+		return loop.(string)
 	}
-	return loops
-})
+	loop := strings.NewReplacer(
+		"%", "%%",
+		"BUILTIN", p.builtin,
+		"OUTER", p.outerEval,
+		"PREPARE", p.prepare,
+		"VERSIONS", p.save(versionVariables),
+		"LOAD", fmt.Sprintf(p.load, "%[1]s"),
+		"REPORTS", "%[2]s",
+		"ORDERS", "%[3]s",
+		"RUNNER", strconv.Itoa(os.Getpid()),
+		"SEPARATOR", separator,
+		"TERMINATOR", terminator,
+		"ESCAPED", escaped,
+	).Replace(oneLine(posixDriver))
+	posixLoops.Store(p, loop)
+	return loop
+}
 
 func (p *posix) refine(versions map[string]string) driver {
 	if p != sh {

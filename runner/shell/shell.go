@@ -53,6 +53,8 @@ type Request struct {
 	Code string
 	// Timeout is how long the command may take. 0 is no limit.
 	Timeout time.Duration
+	// ExpectedSize is a guess at the size of the output. A good one spares copying it as it grows.
+	ExpectedSize int
 	// Assign holds variables to set before the command. A value is never evaluated.
 	Assign map[string]string
 	// Read names the variables for Outcome.Variables. In PowerShell, NAME is $NAME or

@@ -287,7 +287,13 @@ func TestStderrApart(t *testing.T) {
 }
 
 func TestOutputLargerThanAPipe(t *testing.T) {
-	inEach(t, posixShells, false, func(_ *testing.T, s *session) {
-		s.want("yes | head -n 300000 >big; cat big", strings.Repeat("y\n", 300000))
+	inEach(t, posixShells, false, func(t *testing.T, s *session) {
+		big := strings.Repeat("y\n", 300000)
+		s.want("yes | head -n 300000 >big; cat big", big)
+		for _, guess := range []int{len(big) / 4, len(big), 4 * len(big)} {
+			if got := s.run(shell.Request{Code: "cat big", ExpectedSize: guess}).Output; got != big {
+				t.Errorf("with a guess of %d, got %d bytes", guess, len(got))
+			}
+		}
 	})
 }

@@ -106,8 +106,11 @@ func (p *pipes) Files() ([3]int, bool) {
 	return [3]int{p.null, p.stdout().writer, p.stderr().writer}, false
 }
 
-// Begin has nothing to do. Output that came between commands stays in the pipe, and counts for this one.
-func (p *pipes) Begin(int, Request) error { return nil }
+// Begin reads nothing. Output that came between commands stays in the pipe, and counts for this one.
+func (p *pipes) Begin(_ int, request Request) error {
+	p.output[0].reserve(p.stdout().reader, min(request.ExpectedSize, MaxOutput))
+	return nil
+}
 
 func (p *pipes) Watch(fds []unix.PollFd) ([]unix.PollFd, time.Duration) {
 	for _, f := range p.current {
