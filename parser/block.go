@@ -31,9 +31,12 @@ const (
 	Attachment
 )
 
-// maxRun is the most lines in a block of text, comments or output. Cutting long
-// runs keeps an edit cheap; where the cuts fall means nothing.
-const maxRun = 32
+// A block of text, comments or output has at most maxRun lines, unless it is within maxStretch
+// bytes. Cutting long runs keeps an edit cheap; where the cuts fall means nothing.
+const (
+	maxRun     = 32
+	maxStretch = 1024
+)
 
 // Block is one or more whole lines of a file. An edit never changes a block; it
 // replaces it. So a pointer to one stands for that text for as long as it lasts.

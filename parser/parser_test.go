@@ -142,6 +142,25 @@ func checkEdits(t *rapid.T, text string, fragments []string, options parser.Opti
 
 func TestEditsEqualAFreshParse(t *testing.T) { seeded.Check(t, "400", editsEqualAFreshParse) }
 
+func TestEditsOfLongOutputEqualAFreshParse(t *testing.T) {
+	seeded.Check(t, "60", func(t *rapid.T) {
+		text := "$ a\n"
+		for range 3 {
+			text += strings.Repeat(rapid.SampledFrom([]string{"a\n", "\n", "abcdefg\r\n"}).Draw(t, "line"), rapid.IntRange(0, 600).Draw(t, "lines"))
+			text += seeded.Text(seeded.Syntax, 2).Draw(t, "between")
+		}
+		checkParse(t, text, parser.Options{})
+		checkEdits(t, text, seeded.Syntax, parser.Options{})
+	})
+}
+
+func BenchmarkLongOutput(b *testing.B) {
+	text := "$ a\n" + strings.Repeat("123456\n", 500_000)
+	for b.Loop() {
+		parser.Parse(text, parser.Options{})
+	}
+}
+
 func FuzzEdits(f *testing.F) { seeded.Fuzz(f, editsEqualAFreshParse) }
 
 func TestAnEditReachesNoFurtherThanItMust(t *testing.T) {
