@@ -43,12 +43,7 @@ type Ending struct {
 	Optional int
 	// RefusesLateOutput is set if output after the last command has no place to go, as when prose follows it.
 	RefusesLateOutput bool
-	// Prose is the old name of RefusesLateOutput.
-	Prose bool
 }
-
-// Cram is the old name of Piped.
-func Cram(ending Ending) Starter { return Piped(ending) }
 
 // Piped returns a Starter that pipes the whole script to the shell, as cram does. Its sessions take
 // the commands of Spec.Script in order, and no others. Nothing runs before the first request.
@@ -140,7 +135,7 @@ func (s *cramSession) readCommand(ctx context.Context, clock timer) (text []byte
 	// What an EXIT trap or a job prints afterwards lands on the last command.
 	after, _, err := s.readMarker(ctx, clock)
 	// cram puts it after the status and the prose, on a line of its own.
-	fits := !s.ending.RefusesLateOutput && !s.ending.Prose && status == 0 && (len(text) == 0 || text[len(text)-1] == '\n')
+	fits := !s.ending.RefusesLateOutput && status == 0 && (len(text) == 0 || text[len(text)-1] == '\n')
 	if len(after) > 0 && !fits && err == nil {
 		err = errors.New("something printed after the file's last command had ended")
 	}
