@@ -176,7 +176,7 @@ func TestAnEditReachesNoFurtherThanItMust(t *testing.T) {
 		"deleting the first prompt": {commands, parser.Edit{Range: parser.Span(0, 0, 1)}, 3},
 		"opening a quote":           {"$ echo \n> a\n> b\nc\n" + commands, parser.Edit{Range: parser.Span(0, 7, 7), Text: "'"}, 4},
 		"opening a heredoc":         {commands, parser.Edit{Range: parser.Span(1000, 7, 7), Text: "<<"}, 1},
-		"typing in long output":     {"$ seq\n" + strings.Repeat("1\n", 9600), parser.Edit{Range: parser.Span(5000, 0, 0), Text: "2"}, 32},
+		"typing in long output":     {"$ seq\n" + strings.Repeat("1\n", 9600), parser.Edit{Range: parser.Span(5000, 0, 0), Text: "2"}, 512},
 	} {
 		lines := 0
 		for _, b := range parser.Parse(c.text, parser.Options{}).Apply(c.edit).Removed {

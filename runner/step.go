@@ -133,6 +133,9 @@ func (in *instance) runUntilPassed(ctx context.Context, step *plan.Step) *event.
 func (in *instance) begin(step *plan.Step) shell.Request {
 	in.suite.emit(&event.CommandStart{File: in.task.file.file, Row: in.row.Text, Step: step})
 	request := shell.Request{Code: step.Run, Timeout: in.plan.TimeoutOf(step), Read: in.plan.VarNames()}
+	for _, run := range step.Expected {
+		request.ExpectedSize += len(run.Text)
+	}
 	if in.plan.Session.Kind == plan.OnTerminal {
 		request.Dialogue = expect.Dialogue(&step.Case, in.notation, in.variables)
 		if in.records(step) {
