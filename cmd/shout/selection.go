@@ -67,15 +67,15 @@ func (s *selection) find(ctx context.Context) (*config.Settings, []discover.Targ
 }
 
 func (s *selection) withoutSetupFiles(found *discover.Found, files *source.Files) ([]discover.Target, error) {
-	tests, setupFiles := found.Tests(files, false)
+	tests, setupFiles := found.Tests(files, discover.InSearch)
 	if len(tests) == 0 {
 		return nil, fmt.Errorf("nothing to run: %s is a setup file", setupFiles[0].Name)
 	}
 	if !s.rewrites {
 		return tests, nil
 	}
-	// A setup file that is named alone would run as a test, and must still not be rewritten.
-	tests, allSetupFiles := found.Tests(files, true)
+	// A setup file looks like a test if the search came to none of its users. Look further before rewriting it.
+	tests, allSetupFiles := found.Tests(files, discover.InProject)
 	for _, t := range allSetupFiles {
 		if !slices.ContainsFunc(setupFiles, func(known discover.Target) bool { return known.Path == t.Path }) {
 			s.warn(t.Name + " is a setup file, and those are never updated")

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -41,7 +42,7 @@ func newTest() *cobra.Command {
 	flags.String("shard", "", "only the I-th of N parts of the files, as `I/N`")
 	flags.BoolVar(&c.options.FailFast, "fail-fast", false, "start no further file after one fails")
 	flags.BoolVar(&c.options.NoSkip, "no-skip", false, "fail what would be skipped")
-	flags.StringVar(&format, "format", "pretty", "`FORMAT`: github, json, junit or tap")
+	flags.StringVar(&format, "format", "pretty", "`KIND`: "+strings.Join(formatNames(), ", "))
 	flags.BoolVarP(&c.verbose, "verbose", "v", false, "print each command as it starts")
 	flags.BoolVarP(&c.options.Keep, "keep", "k", false, "keep the temporary directories")
 	// Registering fails only for a flag that does not exist.

@@ -23,7 +23,7 @@ func Found(found *discover.Found) iter.Seq[Report] {
 	return func(yield func(Report) bool) {
 		files := &source.Files{}
 		// A setup file that is named alone is still one to the transcripts that use it.
-		setups := found.Setups(files, true)
+		setups := found.Setups(files, discover.InProject)
 		for _, target := range found.Files {
 			context := Context{Path: target.Path, Files: files, Settings: target.Settings}
 			if uses, ok := setups[source.Real(target.Path)]; ok {

@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -44,4 +45,24 @@ func (g Glob) Subject(path string) string {
 // Match reports whether the pattern matches an absolute path.
 func (g Glob) Match(path string) bool {
 	return doublestar.MatchUnvalidated(filepath.Clean(g.Pattern), g.Subject(path))
+}
+
+// matchWithin reports whether the pattern matches a path, or a directory below Dir that the path lies in.
+func (g Glob) matchWithin(path string) bool {
+	for ; path != g.Dir && Within(g.Dir, path); path = filepath.Dir(path) {
+		if g.Match(path) {
+			return true
+		}
+	}
+	return false
+}
+
+// Includes reports whether an include matches the file at an absolute path.
+func (s *Settings) Includes(path string) bool {
+	return slices.ContainsFunc(s.Include, func(g Glob) bool { return g.Match(path) })
+}
+
+// Excludes reports whether an exclude matches an absolute path, or a directory that it lies in.
+func (s *Settings) Excludes(path string) bool {
+	return slices.ContainsFunc(s.Exclude, func(g Glob) bool { return g.matchWithin(path) })
 }

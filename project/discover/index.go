@@ -2,7 +2,6 @@ package discover
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"sync"
 
@@ -18,8 +17,8 @@ type Index struct {
 }
 
 type indexed struct {
-	user           User
-	size, modified int64
+	user    User
+	version source.Version
 }
 
 // Users returns, by the real path of each setup file, the transcripts and the shout.toml
@@ -66,19 +65,20 @@ func (x *Index) entry(path string) (entry indexed, ok bool) {
 	if !isProject && !plan.FormatOf(path).Directives {
 		return indexed{}, false
 	}
-	info, err := os.Stat(path)
+	files := &source.Files{}
+	version, err := files.Version(path)
 	if err != nil {
 		return indexed{}, false
 	}
-	entry = indexed{User{Path: path, IsProject: isProject}, info.Size(), info.ModTime().UnixNano()}
-	if known := x.known[path]; known.size == entry.size && known.modified == entry.modified {
+	entry = indexed{User{Path: path, IsProject: isProject}, version}
+	if known := x.known[path]; known.version == version {
 		return known, true
 	}
 	if isProject {
 		settings, _ := config.Load(filepath.Dir(path)) // one at fault names nothing
 		entry.user.Uses = usesOfProject(settings)
 	} else {
-		entry.user.Uses = ReadUses(path, &source.Files{})
+		entry.user.Uses = readUses(path, files)
 	}
 	if len(entry.user.Setups) > 0 {
 		entry.user.Real = source.Real(path)

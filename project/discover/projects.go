@@ -40,7 +40,7 @@ func Projects(ctx context.Context, roots, folders []string, files *source.Files)
 	var all []*Project
 	byDir := map[string]*Project{}
 	projectDirs := map[string]string{}
-	tests, _ := found.Tests(files, false)
+	tests, _ := found.Tests(files, InSearch)
 	for _, t := range tests {
 		dir, known := projectDirs[filepath.Dir(t.Path)]
 		if !known {

@@ -40,7 +40,7 @@ func TestTheEditorFindsWhatTheCommandLineDoes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	tests, _ := found.Tests(&source.Files{}, false)
+	tests, _ := found.Tests(&source.Files{}, InSearch)
 	if got := describe(tests); !slices.Equal(got, want) {
 		t.Errorf("the command line finds %q", got)
 	}

@@ -74,11 +74,7 @@ func (s *search) addDirectory(ctx context.Context, dir string) {
 	var sc scope
 	for _, settings := range s.tree.Enclosing(dir) {
 		sc = sc.with(settings)
-	}
-	for _, glob := range sc.exclude {
-		for above := dir; above != glob.Dir && config.Within(glob.Dir, above); above = filepath.Dir(above) {
-			sc.excluded = sc.excluded || glob.Match(above)
-		}
+		sc.excluded = sc.excluded || settings.Excludes(dir)
 	}
 	if !sc.excluded {
 		s.enter(dir)
@@ -98,7 +94,7 @@ func (s *search) descend(ctx context.Context, dir string, sc scope) {
 		sc = sc.with(s.enter(dir))
 	}
 	for _, entry := range entries {
-		path := join(dir, entry.Name())
+		path := filepath.Join(dir, entry.Name())
 		if !entry.IsDir() {
 			s.consider(path, sc)
 		} else if ctx.Err() == nil {
@@ -140,14 +136,11 @@ func visibleEntries(dir string) ([]fs.DirEntry, error) {
 	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return !Searched(e.Name()) }), err
 }
 
-// join is filepath.Join for parts that are clean already.
-func join(dir, name string) string { return strings.TrimSuffix(dir, "/") + "/" + name }
-
 // walk visits the files under dir that can be listed, whatever the settings say.
 func walk(ctx context.Context, dir string, visit func(path string)) {
 	entries, _ := visibleEntries(dir)
 	for _, entry := range entries {
-		path := join(dir, entry.Name())
+		path := filepath.Join(dir, entry.Name())
 		if !entry.IsDir() {
 			visit(path)
 		} else if ctx.Err() == nil {

@@ -34,7 +34,7 @@ type User struct {
 // UsesOf returns what a parsed transcript says about setup files.
 func UsesOf(path string, file *parser.File) Uses {
 	var uses Uses
-	for _, d := range plan.Directives(path, file, -1) {
+	for _, d := range plan.Directives(path, file, plan.OwnFile) {
 		switch d.Name {
 		case "setup":
 			uses.Setups = append(uses.Setups, source.Real(d.Target()))
@@ -61,8 +61,8 @@ func usesOfProject(settings *config.Settings) Uses {
 	return uses
 }
 
-// ReadUses is UsesOf for a file. One that cannot be read uses nothing.
-func ReadUses(path string, files *source.Files) Uses {
+// readUses is UsesOf for a file. One that cannot be read uses nothing.
+func readUses(path string, files *source.Files) Uses {
 	const directive = "@setup"
 	format := plan.FormatOf(path)
 	if !format.Directives {
@@ -86,12 +86,20 @@ func ReadUses(path string, files *source.Files) Uses {
 	return uses
 }
 
-// Setups returns, by real path, the files that are named as setup files, and what the first user
-// of each says. It heeds the files found or excluded, and every shout.toml that the search came to.
-// With widely, it also heeds the other transcripts of those files' projects and directories.
-func (f *Found) Setups(files *source.Files, widely bool) map[string]Uses {
+// Reach says where to look for the users of setup files.
+type Reach bool
+
+const (
+	// InSearch looks at the files found or excluded, and at every shout.toml that the search came to.
+	InSearch Reach = false
+	// InProject also looks at the other transcripts of those files' projects and directories.
+	InProject Reach = true
+)
+
+// Setups returns, by real path, the files that are named as setup files, and what the first user of each says.
+func (f *Found) Setups(files *source.Files, reach Reach) map[string]Uses {
 	users := slices.Concat(f.Files, f.excluded)
-	if widely {
+	if reach == InProject {
 		users = withNeighbours(f.withRestOfProjects(users))
 	}
 	named := namedByTranscripts(users, files)
@@ -114,7 +122,7 @@ func namedByTranscripts(targets []Target, files *source.Files) map[string]Uses {
 	var order []string
 	uses := map[string]Uses{}
 	for _, t := range targets {
-		if u := ReadUses(t.Path, files); len(u.Setups) > 0 {
+		if u := readUses(t.Path, files); len(u.Setups) > 0 {
 			path := source.Real(t.Path)
 			uses[path] = u
 			order = append(order, path)
@@ -150,9 +158,9 @@ func namedByTranscripts(targets []Target, files *source.Files) map[string]Uses {
 	return named
 }
 
-// Tests parts the files found into tests and setup files. widely is as for Setups.
-func (f *Found) Tests(files *source.Files, widely bool) (tests, setupFiles []Target) {
-	named := f.Setups(files, widely)
+// Tests parts the files found into tests and setup files.
+func (f *Found) Tests(files *source.Files, reach Reach) (tests, setupFiles []Target) {
+	named := f.Setups(files, reach)
 	if len(named) == 0 {
 		return f.Files, nil
 	}

@@ -64,7 +64,7 @@ func scriptInterpreter(p *Plan) ([]string, error) {
 	case executable && strings.Contains(first, "\x00"):
 		return nil, nil // a compiled program
 	case !executable && !strings.EqualFold(filepath.Ext(p.Path), ".sh"):
-		return nil, errors.New(`not a test: it is not a .shout or .t file, and it has no "#!" line, run bit or .sh ending`)
+		return nil, errors.New(`not a test: it is not a .shout, .t or Markdown file, and it has no "#!" line, run bit or .sh ending`)
 	case p.Settings.Shell != nil:
 		return append([]string(nil), p.Settings.Shell.Args...), nil
 	}

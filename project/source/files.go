@@ -22,12 +22,12 @@ type parseKey struct {
 }
 
 type parsedFile struct {
-	version version
+	version Version
 	file    *parser.File
 }
 
-// version differs whenever a text may have changed.
-type version struct {
+// Version differs whenever a text may have changed.
+type Version struct {
 	buffer         string
 	size, modified int64
 }
@@ -54,16 +54,24 @@ func (f *Files) Read(path string) (Text, error) {
 	return Text{Body: text}, nil
 }
 
+// Version returns the version of a file's text, without reading it.
+func (f *Files) Version(path string) (Version, error) {
+	if text, open := f.buffer(path); open {
+		return Version{buffer: text}, nil
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return Version{}, Cause(err)
+	}
+	return Version{size: info.Size(), modified: info.ModTime().UnixNano()}, nil
+}
+
 // Shared returns the tree of a file that many others use. It is the same
 // pointer until the file changes, and callers must not edit it.
 func (f *Files) Shared(path string, options parser.Options) (*parser.File, error) {
-	var now version
-	if text, open := f.buffer(path); open {
-		now.buffer = text
-	} else if info, err := os.Stat(path); err == nil {
-		now = version{size: info.Size(), modified: info.ModTime().UnixNano()}
-	} else {
-		return nil, Cause(err)
+	now, err := f.Version(path)
+	if err != nil {
+		return nil, err
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()

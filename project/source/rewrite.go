@@ -13,8 +13,8 @@ import (
 	"shout/parser"
 )
 
-// ErrChanged is the error for a file that is no longer as it was read.
-var ErrChanged = errors.New("it changed on disk during the run")
+// errChanged is the error for a file that is no longer as it was read.
+var errChanged = errors.New("it changed on disk during the run")
 
 // Rewrite applies edits to the file that old was read from, as Replace does.
 func Rewrite(path string, old Text, edits []parser.Edit) error {
@@ -69,7 +69,7 @@ func writeAtomically(path, old, text string) error {
 	// The new text may be there already, if the run also reached this file through a link.
 	now, err := readRaw(path)
 	if err != nil || now != old && now != text {
-		return ErrChanged
+		return errChanged
 	}
 	return pending.CloseAtomicallyReplace()
 }

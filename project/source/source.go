@@ -76,7 +76,7 @@ func readRaw(path string) (string, error) {
 	if _, err := io.ReadFull(file, data); err != nil {
 		return "", err
 	}
-	// The bytes are given away, not copied: they may be 64 MiB.
+	// The bytes are given away, not copied, which halves the memory that reading a file takes.
 	return unsafe.String(unsafe.SliceData(data), len(data)), nil
 }
 

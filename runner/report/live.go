@@ -88,7 +88,7 @@ func (l *live) tick() {
 	text := l.takeMarks()
 	if l.out.Width != nil && time.Since(l.start) > patience {
 		// Below the marks, then back up to where the next one goes.
-		text += fmt.Sprintf("\r\n%s\x1b[A\x1b[%dG", l.out.Paint(Fit(l.progress(), l.out.Width()-1), color.Faint), l.column+1)
+		text += fmt.Sprintf("\r\n%s\x1b[A\x1b[%dG", l.out.Paint(fit(l.progress(), l.out.Width()-1), color.Faint), l.column+1)
 		l.shown = true
 	}
 	l.out.print(text)
@@ -140,8 +140,8 @@ func (l *live) progress() string {
 	return text
 }
 
-// Fit cuts text to some columns, since a line that wrapped could not be erased.
-func Fit(text string, columns int) string {
+// fit cuts text to some columns, since a line that wrapped could not be erased.
+func fit(text string, columns int) string {
 	text = strings.ReplaceAll(text, "\t", " ")
 	for at, r := range text {
 		columns--

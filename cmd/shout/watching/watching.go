@@ -221,7 +221,7 @@ func (s *session) failuresFirst(targets []discover.Target) []discover.Target {
 	return slices.Concat(failed, others)
 }
 
-// review runs nothing: whatever has changed since a failure has rerun it.
+// review goes through the failures of the latest runs. They are current, since every change reruns its tests.
 func (s *session) review(ctx context.Context) {
 	if len(s.failures.Files()) == 0 {
 		s.say("there is no failure to review")
