@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -24,8 +25,9 @@ func (s *server) followDisk() {
 	if !s.can.watchesFiles {
 		return
 	}
+	extensions := strings.ReplaceAll(strings.Join(plan.Extensions(), ","), ".", "")
 	options := raw(map[string]any{"watchers": []map[string]string{
-		{"globPattern": "**/*.{shout,t,md,markdown}"}, {"globPattern": "**/*.{sh,bash,zsh,ps1}"}, {"globPattern": "**/shout.toml"},
+		{"globPattern": "**/*.{" + extensions + "}"}, {"globPattern": "**/*.{sh,bash,zsh,ps1}"}, {"globPattern": "**/shout.toml"},
 	}})
 	registration := protocol.Registration{ID: "files", Method: protocol.MethodWorkspaceDidChangeWatchedFiles, RegisterOptions: options}
 	s.tasks.start(func() {

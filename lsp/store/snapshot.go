@@ -53,7 +53,7 @@ func (d *Snapshot) Release() { d.readers.Add(-1) }
 // IsTest reports whether the document has commands to run.
 func (d *Snapshot) IsTest() bool {
 	file := d.Checker.File
-	return !d.IsForeign && !file.IsSetup && file.CommandAt(file.Len()-1) >= 0
+	return !d.IsForeign && !file.IsSetup && file.HasCommand()
 }
 
 // IsOrdinary reports whether the document is, like most Markdown files, of a format that must
