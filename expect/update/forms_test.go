@@ -325,6 +325,9 @@ func TestLearns(t *testing.T) {
 		{"", "#: unordered\nalpha\nbeta\ngamma\n......\n", []string{"alpha\nbeta\ngamma\n11", "gamma\n22\nbeta\nalpha", "33\nbeta\ngamma\nalpha"}},
 		{"", "#: unordered\na ...\nb ...\n", []string{"a 1\nb 1", "b 2\na 2", "a 3\nb 3"}},
 		{"", "on ... or ...\n", slices.Repeat([]string{now.Format("on 01/02/06 or Monday, January 02, 2006")}, 2)},
+		{"job ...\n", "#: unordered\njob ...\njob done\nalpha\nbeta\npid ...\n", []string{
+			"job 1\njob done\nalpha\nbeta\npid 11", "beta\npid 22\nalpha\njob done\njob 2", "alpha\njob 3\npid 33\nbeta\njob done",
+		}},
 		{"", "#: unordered\na\nb\nc\n", []string{"a\nb\nc", "c\na\nb"}},
 		{"", "#: unordered\nw 1 took ...\nw 2 took ...\n", []string{"w 1 took 3ms\nw 2 took 4ms", "w 2 took 5ms\nw 1 took 6ms"}},
 		{"", "n ...\nn ...\nn ...\n", []string{"n 5\nn 7\nn 1", "n 7\nn 9\nn 5"}},

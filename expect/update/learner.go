@@ -42,12 +42,22 @@ func (l *learner) loosen() bool {
 }
 
 // beats reports whether an unordered draft is a better account of the runs than an ordered one.
-// It is not if one of its lines also matches another, as "took ..." does "took 3ms": two runs then had "3ms" in
-// different places by chance, and the order never changed.
 func (l *learner) beats(ordered *learner) bool {
 	if !l.isLoosened {
 		return true
 	}
+	gain := l.sum(vary.Steadiness) - ordered.sum(vary.Steadiness)
+	// The order could only be kept by leaving lines out.
+	if ordered.sum(countAnyLines) > l.sum(countAnyLines) {
+		return gain > 0
+	}
+	// One more steady word may be chance.
+	return gain > 1 && !l.hasOverlap()
+}
+
+// hasOverlap reports whether one of the draft's lines also matches another, as "took ..." does "took 3ms".
+// Two runs then had "3ms" in different places by chance, and the order never changed.
+func (l *learner) hasOverlap() bool {
 	const sample = 200
 	for _, p := range l.draft.parts {
 		lines := p.lines[:min(len(p.lines), sample)]
@@ -59,16 +69,11 @@ func (l *learner) beats(ordered *learner) bool {
 				return other.text != loose.text && expect.Matches(l.draft.notation, loose.text, other.text)
 			}
 			if slices.ContainsFunc(lines, covers) {
-				return false
+				return true
 			}
 		}
 	}
-	// One more steady word may be chance, unless the order could only be kept by leaving lines out.
-	margin := 1
-	if ordered.sum(countAnyLines) > l.sum(countAnyLines) {
-		margin = 0
-	}
-	return l.sum(vary.Steadiness) > ordered.sum(vary.Steadiness)+margin
+	return false
 }
 
 func countAnyLines(segments []expect.Segment) int {
