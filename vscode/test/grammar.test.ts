@@ -5,7 +5,13 @@ import { loadWASM, OnigScanner, OnigString } from "vscode-oniguruma";
 import { INITIAL, parseRawGrammar, Registry } from "vscode-textmate";
 
 // Stands in for VS Code's shell grammar. Its quotes span lines, so any that leaks out of a command shows.
-const shell = { scopeName: "source.shell", patterns: [{ name: "string.shell", begin: "'", end: "'" }] };
+const shell = {
+  scopeName: "source.shell",
+  patterns: [
+    { name: "string.shell", begin: "'", end: "'" },
+    { name: "keyword.shell", match: "\\bdone\\b" },
+  ],
+};
 const sources: Record<string, string> = {
   "source.shout": readFileSync("syntaxes/shout.tmLanguage.json", "utf8"),
   "source.shout.cram": readFileSync("syntaxes/cram.tmLanguage.json", "utf8"),
@@ -109,6 +115,12 @@ test("embeds shell in commands, and marks patterns in output", async () => {
   assert.equal(text("string.shell"), "'c''e'");
   assert.equal(text("keyword.other.wildcard"), "...");
   assert.equal(text("variable.other.placeholder"), "$PORT");
+});
+
+test("leaves a command's plain arguments out of the shell grammar, which would take them for a command", async () => {
+  const tokens = (await tokenize(["$ todo done 1; done"])).flat();
+  assert.equal(tokens.find((token) => has(token, "entity.name.function"))?.text, "todo");
+  assert.equal(tokens.filter((token) => has(token, "keyword.shell")).length, 1);
 });
 
 test("takes the newer directives for output below the first command", async () => {
