@@ -27,6 +27,7 @@ func TestEditor(t *testing.T) {
 		t.Fatal(err)
 	}
 	chromium := testenv.Need(t, "chromium")
+	testenv.Need(t, "shellcheck")
 	install(t)
 	packaged := []string{"vscode/src", "vscode/README.md", "vscode/language-configuration", "vscode/snippets.json"}
 	if err := errors.Join(testenv.WatchSource(), testenv.Watch(packaged...)); err != nil {

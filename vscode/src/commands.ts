@@ -3,6 +3,7 @@ import type { DiffView } from "./diff";
 import { showError } from "./errors";
 import type { Place } from "./protocol";
 import type { Server } from "./server";
+import type { Shells } from "./shell";
 import { mismatchOf } from "./testing/messages";
 import type { Runner } from "./testing/runner";
 
@@ -22,6 +23,7 @@ export interface Services {
   server: Server;
   runner: Runner;
   diff: DiffView;
+  shells: Shells;
 }
 
 /** Registers the palette's commands. Their ids differ from the server's, which exist only while it runs. */
@@ -41,6 +43,7 @@ export function registerCommands(start: () => Services): vscode.Disposable {
     "shout.wildcardDiff": ({ diff }, actual: vscode.Uri) => diff.mend("shout.wildcard", actual),
     "shout.acceptWorkspace": ({ server }) => server.execute("shout.acceptAll", {}),
     "shout.showDiff": async ({ server, diff }) => diff.show(await cursor(server)),
+    "shout.openShell": async ({ server, shells }) => shells.open(await cursor(server)),
     "shout.runWorkspace": ({ runner }) => runner.runAll(),
     "shout.stopRuns": ({ runner }) => runner.stop(),
     "shout.restartServer": ({ server }) => (vscode.workspace.isTrusted ? server.restart() : server.ready()),

@@ -5,6 +5,8 @@ import { mayBeTranscript } from "./documents";
 import { showError } from "./errors";
 import { Saves } from "./save";
 import { Server } from "./server";
+import { Shells } from "./shell";
+import { addDebugProfile } from "./testing/debug";
 import { Runner } from "./testing/runner";
 import { ServerRuns } from "./testing/server-runs";
 import { Tree } from "./testing/tree";
@@ -52,14 +54,17 @@ function start(context: vscode.ExtensionContext): Services {
   const controller = vscode.tests.createTestController("shout", "shout");
   const tree = new Tree(controller, server);
   const runner = new Runner(controller, tree, server);
-  new ServerRuns(controller, runner.profiles["shout.run"], tree, server);
+  const serverRuns = new ServerRuns(controller, runner.profiles["shout.run"], tree, server);
   const diff = new DiffView(server);
+  const shells = new Shells(server, saves);
+  addDebugProfile(controller, tree, server, shells, saves);
 
   context.subscriptions.push(
     log,
     controller,
     diff,
-    watch(tree, server),
+    runner,
+    watch(tree, server, runner, serverRuns),
     runner.onRequest(() => saves.onTestRun()),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
     vscode.workspace.onDidChangeConfiguration(
@@ -67,5 +72,5 @@ function start(context: vscode.ExtensionContext): Services {
     ),
   );
   void server.restart();
-  return { server, runner, diff };
+  return { server, runner, diff, shells };
 }

@@ -7,6 +7,19 @@ export interface Place {
   line?: number;
 }
 
+/** A file to run: all of it, or as far as some commands or sections. */
+export interface Target {
+  uri: string;
+  lines?: number[];
+}
+
+/** How to start `shout shell`. */
+export interface ShellLaunch {
+  command: string[];
+  cwd: string;
+  unsaved: string[];
+}
+
 /** A failed command, named so that it is found wherever its line has moved. */
 export interface Mismatch {
   uri: string;
@@ -55,6 +68,7 @@ export type RunEvent = { stream: number | string; uri: string } & (
 
 export interface RunReply {
   updatedLines?: number[];
+  updatedLinesByUri?: Record<string, number[]>;
   summary: string;
 }
 
@@ -74,6 +88,8 @@ export const statusRequest = new RequestType<{ uri: string }, Status[], void>("s
 export const setupFilesRequest = new RequestType<object, { uris: string[] }, void>("shout/setupFiles");
 export const testsRequest = new RequestType<{ uri?: string }, TestFile[], void>("shout/tests");
 export const resultsRequest = new RequestType<Place, Result[], void>("shout/results");
+export const failuresRequest = new RequestType<object, (Result & { uri: string })[], void>("shout/failures");
+export const shellRequest = new RequestType<Place, ShellLaunch, void>("shout/shell");
 export const eventNotification = new NotificationType<RunEvent>("shout/event");
 export const setupFilesNotification = new NotificationType<{ uris: string[] }>("shout/setupFiles");
 export const runEndedNotification = new NotificationType<RunEnded>("shout/runEnded");

@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 
-/** VS Code saves every changed file as it starts a test run, and calls those saves manual. This tells them apart. */
+/** VS Code calls a save manual when a test run or this extension makes it. This tells those from the user's own. */
 export class Saves {
-  /** The documents that VS Code is about to save by itself. */
+  /** The documents that are about to be saved, and not by the user. */
   private readonly expected = new WeakSet<vscode.TextDocument>();
 
   /** VS Code asks the extension for the run first, and saves next. */
@@ -11,6 +11,13 @@ export class Saves {
     for (const document of vscode.workspace.textDocuments) {
       if (document.isDirty) this.expected.add(document);
     }
+  }
+
+  async save(document: vscode.TextDocument): Promise<void> {
+    this.expected.add(document);
+    const isSaved = await document.save();
+    this.expected.delete(document);
+    if (!isSaved) throw new Error(`${vscode.workspace.asRelativePath(document.uri)} could not be saved.`);
   }
 
   /** Call it once for each save. */

@@ -11,21 +11,27 @@ import { browsing, disk } from "./scenarios/browsing";
 import { editing, setupFiles } from "./scenarios/editing";
 import { markdown } from "./scenarios/markdown";
 import { saving } from "./scenarios/saving";
+import { shell } from "./scenarios/shell";
 import { starting } from "./scenarios/starting";
 import { parts, verdicts } from "./scenarios/verdicts";
 import { Workbench } from "./workbench";
 
-const scenarios = [starting, editing, setupFiles, verdicts, parts, browsing, disk, saving, markdown];
+const scenarios = [starting, editing, setupFiles, verdicts, parts, browsing, disk, saving, shell, markdown];
 
 const usualSettings = {
   "workbench.startupEditor": "none",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
+  // A tooltip would cover what is to be clicked next.
+  "workbench.hover.delay": 600_000,
   "workbench.reduceMotion": "on",
   "chat.disableAIFeatures": true,
   "workbench.editor.useModal": "off",
   "editor.autoClosingBrackets": "never",
   "editor.autoClosingQuotes": "never",
   "editor.autoSurround": "never",
+  "editor.cursorBlinking": "solid",
+  "editor.minimap.enabled": false,
+  "terminal.integrated.gpuAcceleration": "off",
   "files.autoSave": "off",
   "files.associations": { "*.t": "cram" },
   "git.enabled": false,
@@ -40,7 +46,8 @@ test("the packaged extension", async (t) => {
   assert.ok(chosen.length > 0, `SCENARIO matches none of: ${scenarios.map(({ name }) => name).join(", ")}`);
   const dir = realpathSync(mkdtempSync(join(tmpdir(), "shout-vscode-")));
   const code = new CodeServer(dir);
-  const launched = chromium.launch({ executablePath: need("CHROMIUM") });
+  // Drawing through an emulated GPU takes more time than all else.
+  const launched = chromium.launch({ executablePath: need("CHROMIUM"), args: ["--disable-gpu"] });
   t.after(async () => {
     await code.stop();
     await launched.then((browser) => browser.close());

@@ -47,8 +47,11 @@ export class Workbench {
   /** Opens a file with one click in the Explorer, in the tab that the next such click takes over. */
   async preview(name: string): Promise<void> {
     await this.showView("Explorer");
-    await this.find(".explorer-folders-view .monaco-list-row", name).click();
-    await this.see(`.monaco-editor[data-uri$="/${name}"]`);
+    // The Explorer loses a click that comes while it is selecting the active file.
+    await eventually(async () => {
+      await this.find(".explorer-folders-view .monaco-list-row", name).click();
+      await this.find(`.monaco-editor[data-uri$="/${name}"]`).waitFor({ timeout: 3000 });
+    });
   }
 
   /** Opens the list of completions, and waits for one to be selected. */
@@ -122,21 +125,31 @@ export class Workbench {
     });
   }
 
+  selectRows(first: string, ...others: string[]): Promise<void> {
+    return eventually(async () => {
+      await this.row(first).click();
+      for (const label of others) await this.row(label).click({ modifiers: ["ControlOrMeta"] });
+      assert.equal(await this.find(".test-explorer .monaco-list-row.selected").count(), 1 + others.length);
+    });
+  }
+
   async updateRow(label: string): Promise<void> {
     await this.row(label).click({ button: "right" });
     await this.chooseInMenu("Execute Using Profile...");
     await this.find(".quick-input-list .monaco-list-row", "Update Expectations").click();
   }
 
-  /** The button shows only under the mouse, and goes when the row is drawn again. */
+  /** A real click is lost if the row is drawn again while the mouse is down, so this sends the event alone. */
   async runRow(label: string): Promise<void> {
-    await eventually(async () => {
-      await this.page.mouse.move(0, 0);
-      await this.row(label).hover();
-      await this.row(label).getByLabel("Run Test", { exact: true }).hover({ timeout: 2000 });
-    });
-    await this.page.mouse.down();
-    await this.page.mouse.up();
+    await this.row(label).getByLabel("Run Test", { exact: true }).dispatchEvent("click");
+  }
+
+  /** Opens the peek of a failure, and goes on to its diff. */
+  async peekAtDiff(message: string): Promise<void> {
+    await this.find(".test-error-content-widget .inner", message).click();
+    // A peek that moves on before it has been drawn stays empty.
+    await this.see(".test-output-peek .floating-click-widget");
+    await this.find(".test-output-peek").getByLabel("Go to Next Test Failure").click();
   }
 
   /** Waits for Test Explorer rows to have states, such as "passed" or "dimmed passed". */

@@ -12,13 +12,11 @@ interface Tally extends Record<Result["verdict"], number> {
 
 /** What a run of a file was asked to do. */
 export interface Task {
-  /** The command or heading to run up to. Without one, the whole file runs. */
-  line?: number;
+  /** The commands or headings to run up to. Without any, the whole file runs. */
+  lines?: readonly number[];
   updating?: boolean;
   /** The items that the user chose. */
   chosen?: readonly vscode.TestItem[];
-  /** Whether the same run goes on to another part of this file. */
-  hasMore?: boolean;
 }
 
 /** Turns the events of one file's run into outcomes for its items. */
@@ -44,11 +42,14 @@ export class FileReport {
   ) {
     this.verdicts = tree.verdicts;
     this.version = this.verdicts.version(outline);
-    const { line } = task;
-    const target = line === undefined ? outline[0] : outline.slice(1).find((span) => span.from === line);
-    const end = target?.to ?? (line ?? 0) + 1;
-    const start = tree.isIsolated(outline) ? (target?.from ?? end) : 0;
-    this.covered = new Set(outline.filter(({ from, to, children }) => start <= from && to <= end && !children.length));
+    const leaves = outline.filter(({ children }) => children.length === 0);
+    const coveredBy = (line: number) => {
+      const section = outline.slice(1).find((span) => span.from === line);
+      const end = section?.to ?? line + 1;
+      const start = tree.isIsolated(outline) ? (section?.from ?? end) : 0;
+      return leaves.filter(({ from, to }) => start <= from && to <= end);
+    };
+    this.covered = new Set(task.lines?.flatMap(coveredBy) ?? leaves);
     for (const { item } of outline) item.description = "";
     for (const { item } of this.covered) run.enqueued(item);
   }
@@ -88,7 +89,7 @@ export class FileReport {
       if (outcome) outcomes.set(span, outcome);
     }
     this.verdicts.record(this.outline, outcomes, this.version);
-    if (this.isStopped || !this.task.hasMore) this.verdicts.show(this.run, this.outline, this.task.chosen ?? []);
+    this.verdicts.show(this.run, this.outline, this.task.chosen ?? []);
   }
 
   /** Ends a run that was cut short, by a stop or by an error. */
@@ -136,7 +137,7 @@ export class FileReport {
   private tickFinished(next: Span): void {
     const finished = this.latest;
     this.latest = next;
-    if (!finished || finished.to > next.from || this.task.updating || this.task.line !== undefined) return;
+    if (!finished || finished.to > next.from || this.task.updating || this.task.lines) return;
     const outcome = this.covered.has(finished) ? this.outcomeOf(finished) : undefined;
     if (outcome?.state === "passed") this.run.passed(finished.item, outcome.durationMs);
   }

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { canonical } from "../documents";
-import type { RunEvent } from "../protocol";
+import type { RunEvent, RunReply } from "../protocol";
 import { FileReport, type Task } from "./report";
 import type { Tree } from "./tree";
 
@@ -11,12 +11,13 @@ export class RunReports {
   constructor(
     private readonly run: vscode.TestRun,
     private readonly tree: Tree,
-    private readonly task: Task = {},
+    private readonly updating = false,
   ) {}
 
-  expect(uri: string): void {
+  expect(uri: string, task: Task = {}): void {
     const outline = this.tree.outline(uri);
-    if (outline) this.unfinished.set(uri, new FileReport(this.run, this.tree, outline, this.task));
+    if (outline)
+      this.unfinished.set(uri, new FileReport(this.run, this.tree, outline, { ...task, updating: this.updating }));
   }
 
   take(event: RunEvent): void {
@@ -31,14 +32,15 @@ export class RunReports {
     }
     report.take(event);
     // An update waits for the reply, which says what it mended.
-    if (event.kind === "end" && !this.task.updating) {
+    if (event.kind === "end" && !this.updating) {
       this.unfinished.delete(uri);
       report.finish();
     }
   }
 
-  finish(mended?: readonly number[]): void {
-    for (const report of this.unfinished.values()) report.finish(mended);
+  finish({ updatedLines, updatedLinesByUri = {} }: RunReply): void {
+    const mended = new Map(Object.entries(updatedLinesByUri).map(([uri, lines]) => [canonical(uri), lines]));
+    for (const [uri, report] of this.unfinished) report.finish(mended.get(uri) ?? updatedLines);
   }
 
   abandon(error?: string): void {

@@ -1,12 +1,12 @@
 import * as vscode from "vscode";
 import { canonical } from "../documents";
-import { isCancellation, isDisconnection, showError } from "../errors";
-import type { Place } from "../protocol";
+import { isCancellation, showError } from "../errors";
+import type { Place, Target } from "../protocol";
 import type { Server } from "../server";
 import { ContinuousRun } from "./continuous";
-import type { Task } from "./report";
+import { LastCursor } from "./last-cursor";
 import { RunReports, runStopped, summarize } from "./run-reports";
-import { selectByFile } from "./selection";
+import { type Choice, choose, selectByFile } from "./selection";
 import { type RunCommand, stream } from "./stream";
 import type { Tree } from "./tree";
 
@@ -21,6 +21,7 @@ interface Session {
 export class Runner {
   private readonly active = new Set<vscode.CancellationTokenSource>();
   readonly profiles: Record<FileCommand, vscode.TestRunProfile>;
+  private readonly lastCursor: LastCursor;
   private readonly requested = new vscode.EventEmitter<void>();
   /** Fires when the Test Explorer or the gutter asks for a run. */
   readonly onRequest = this.requested.event;
@@ -37,7 +38,7 @@ export class Runner {
         vscode.TestRunProfileKind.Run,
         (request, token) => {
           if (request.continuous) {
-            return continuous.add(isEverything(request) ? undefined : [...this.select(request).keys()], token);
+            return continuous.add(isEverything(request) ? undefined : [...selectByFile(tree, request).keys()], token);
           }
           this.requested.fire();
           return this.runRequest(command, request).catch(showError);
@@ -49,24 +50,40 @@ export class Runner {
       "shout.update": profile("Update Expectations", "shout.update"),
     };
     this.profiles["shout.run"].supportsContinuousRun = true;
+    this.lastCursor = new LastCursor(controller, (place) => {
+      this.requested.fire();
+      return this.runAt("shout.run", place).catch(showError);
+    });
+  }
+
+  get isRunning(): boolean {
+    return this.active.size > 0;
+  }
+
+  dispose(): void {
+    this.lastCursor.dispose();
   }
 
   runAll(): Promise<void> {
     return this.runRequest("shout.run", new vscode.TestRunRequest(undefined, undefined, this.profiles["shout.run"]));
   }
 
-  async runAt(command: FileCommand, { uri, line }: Place): Promise<void> {
-    const place = { uri: canonical(uri), line };
+  /** A rerun of what starts here is a plain run, so that nothing is rewritten unawares. */
+  async runAt(command: FileCommand, place: Place): Promise<void> {
+    const uri = canonical(place.uri);
+    const { line } = place;
     await this.server.ready();
-    await this.tree.relist([place.uri]);
-    const outline = this.tree.outline(place.uri);
+    await this.tree.relist([uri]);
+    const outline = this.tree.outline(uri);
     // The server says why a file is not a test.
     if (!outline) return void (await this.server.execute(command, place));
     const { item, from } = outline.findLast(({ from }) => from <= (line ?? -1)) ?? outline[0];
-    // A rerun repeats the whole item under the profile, so a run of less than an item gets none.
     const isWhole = line === undefined || (line === from && item !== outline[0].item);
-    const request = new vscode.TestRunRequest([item], undefined, isWhole ? this.profiles[command] : undefined);
-    await this.within(request, (session) => this.runFile(session, command, place, { chosen: [item] }));
+    const profile = isWhole ? this.profiles["shout.run"] : await this.lastCursor.remember({ uri, line });
+    const choice = { uri, lines: line === undefined ? undefined : [line], chosen: [item] };
+    await this.within(new vscode.TestRunRequest([item], undefined, profile), (session) =>
+      this.send(session, command, [choice]),
+    );
   }
 
   async stop(): Promise<void> {
@@ -77,65 +94,22 @@ export class Runner {
   private async runRequest(command: FileCommand, request: vscode.TestRunRequest): Promise<void> {
     await this.server.ready();
     await this.within(request, async (session) => {
-      await (request.include
-        ? this.tree.relist(request.include.map(({ uri }) => String(uri)))
-        : this.tree.refreshAll());
-      const files = this.select(request);
-      if (isEverything(request) && command === "shout.run")
-        return this.send(session, "shout.runAll", {}, [...files.keys()]);
-
-      const enqueue = (item: vscode.TestItem) =>
-        item.children.size > 0 ? item.children.forEach(enqueue) : session.run.enqueued(item);
-      for (const item of [...files.values()].flat()) enqueue(item);
-      for (const [uri, items] of files) {
-        await this.runItems(session, command, uri, items).catch((error) => {
-          // Any other error is this file's alone, and shows on its item.
-          if (isCancellation(error) || isDisconnection(error)) throw error;
-        });
-      }
+      const choices = await choose(this.tree, request);
+      const isRunAll = isEverything(request) && command === "shout.run";
+      if (isRunAll || choices.length > 0) await this.send(session, isRunAll ? "shout.runAll" : command, choices);
     });
   }
 
-  private select({ include, exclude }: vscode.TestRunRequest): Map<string, vscode.TestItem[]> {
-    const originals = (rows: readonly vscode.TestItem[]) => rows.map((row) => this.tree.verdicts.original(row));
-    return selectByFile(originals(include ?? this.tree.everyFile()), originals(exclude ?? []));
-  }
-
-  private async runItems(
-    session: Session,
-    command: FileCommand,
-    uri: string,
-    chosen: vscode.TestItem[],
-  ): Promise<void> {
-    const inOrder = chosen.toSorted((a, b) => (a.range?.start.line ?? 0) - (b.range?.start.line ?? 0));
-    const listed = this.tree.outline(uri);
-    // Where sections share one shell, running the last runs them all. An update takes one at a time.
-    const isOneRun = command === "shout.run" && !(listed && this.tree.isIsolated(listed));
-    for (const item of isOneRun ? inOrder.slice(-1) : inOrder) {
-      await this.tree.refresh(uri); // an update, or typing, may have moved its lines
-      const span = this.tree.outline(uri)?.find((span) => span.item.id === item.id);
-      if (!span) continue;
-      const place = { uri, line: item.parent ? span.from : undefined };
-      await this.runFile(session, command, place, { chosen, hasMore: item !== inOrder.at(-1) });
-    }
-  }
-
-  private runFile(session: Session, command: FileCommand, place: Place, task: Task): Promise<void> {
-    return this.send(session, command, place, [place.uri], task);
-  }
-
-  private async send(
-    { run, token }: Session,
-    command: RunCommand,
-    place: Partial<Place>,
-    uris: string[],
-    task: Task = {},
-  ): Promise<void> {
-    const reports = new RunReports(run, this.tree, { ...task, line: place.line, updating: command === "shout.update" });
-    for (const uri of uris) reports.expect(uri);
-    const { summary } = await stream(this.server, command, place, reports, token);
-    const name = place.uri ? `${this.tree.outline(place.uri)?.[0].item.label ?? place.uri}: ` : "";
-    summarize(run, `${name}${summary}`);
+  /** Sends all the files in one command, so that the project's `before` runs once. */
+  private async send({ run, token }: Session, command: RunCommand, choices: Choice[]): Promise<void> {
+    const reports = new RunReports(run, this.tree, command === "shout.update");
+    for (const choice of choices) reports.expect(choice.uri, choice);
+    const files: Target[] = command === "shout.runAll" ? [] : choices.map(({ uri, lines }) => ({ uri, lines }));
+    const only = files.length === 1 ? files[0] : undefined;
+    const argument = files.length > 1 ? { files } : { ...only };
+    const { summary } = await stream(this.server, command, argument, reports, token);
+    const name = only && this.tree.outline(only.uri)?.[0].item.label;
+    summarize(run, name ? `${name}: ${summary}` : summary);
   }
 
   private async within(request: vscode.TestRunRequest, work: (session: Session) => Promise<void>): Promise<void> {

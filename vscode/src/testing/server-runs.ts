@@ -31,6 +31,10 @@ export class ServerRuns {
     );
   }
 
+  get isRunning(): boolean {
+    return this.runs.size > 0;
+  }
+
   private inTurn(work: () => void | Promise<void>): void {
     this.queue = this.queue.then(work).catch(showError);
   }

@@ -1,6 +1,6 @@
 import type * as vscode from "vscode";
 import { isCancellation, isDisconnection } from "../errors";
-import type { Place, RunReply } from "../protocol";
+import type { RunReply } from "../protocol";
 import type { Server } from "../server";
 import { messageOf } from "../text";
 import { type RunReports, serverStopped } from "./run-reports";
@@ -13,15 +13,15 @@ let streams = 0;
 export async function stream(
   server: Server,
   command: RunCommand,
-  place: Partial<Place>,
+  argument: object,
   reports: RunReports,
   token: vscode.CancellationToken,
 ): Promise<RunReply> {
   const id = ++streams;
   const subscription = server.onEvent((event) => event.stream === id && reports.take(event));
   try {
-    const reply = (await server.execute(command, { ...place, stream: id }, token)) as RunReply;
-    reports.finish(reply.updatedLines);
+    const reply = (await server.execute(command, { ...argument, stream: id }, token)) as RunReply;
+    reports.finish(reply);
     return reply;
   } catch (error) {
     const reason = isDisconnection(error) ? serverStopped : messageOf(error);

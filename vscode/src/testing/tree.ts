@@ -6,6 +6,7 @@ import { isDisconnection } from "../errors";
 import { statusRequest, type TestFile, testsRequest } from "../protocol";
 import type { Server } from "../server";
 import { literal, notice } from "../text";
+import { Gutter } from "./gutter";
 import { Verdicts } from "./verdicts";
 
 /** A file or a section, and the lines [from, to) that it had when it was last listed. */
@@ -22,6 +23,10 @@ export type Outline = readonly [Span, ...Span[]];
 /** The Test Explorer's items: the workspace's tests, and any other transcript while it is open. */
 export class Tree {
   readonly verdicts: Verdicts;
+  private readonly gutter = new Gutter();
+  private readonly failureRemoved = new vscode.EventEmitter<void>();
+  /** Fires when a file that failed in the last run leaves the list. */
+  readonly onDidRemoveFailure = this.failureRemoved.event;
   /** By URI. */
   private readonly outlines = new Map<string, Outline>();
   private readonly isolated = new WeakSet<Outline>();
@@ -35,7 +40,7 @@ export class Tree {
     private readonly controller: vscode.TestController,
     private readonly server: Server,
   ) {
-    this.verdicts = new Verdicts(controller);
+    this.verdicts = new Verdicts(controller, this.gutter);
     controller.refreshHandler = () => this.refreshAll();
   }
 
@@ -56,6 +61,16 @@ export class Tree {
   everyFile(): vscode.TestItem[] {
     const uris = vscode.workspace.workspaceFolders?.length ? [...this.inWorkspace] : this.uris();
     return uris.flatMap((uri) => this.outlines.get(uri)?.[0].item ?? []);
+  }
+
+  /** VS Code's badge counts the failures of the last run, deleted or not. This makes a run of those that remain. */
+  restateFailures(profile: vscode.TestRunProfile): void {
+    const failed = [...this.outlines.values()].filter((outline) => this.verdicts.isInBadge(outline));
+    const files = failed.map(([file]) => file.item);
+    const request = new vscode.TestRunRequest(files, undefined, files.length > 0 ? profile : undefined);
+    const run = this.controller.createTestRun(request, "Remaining failures", false);
+    for (const outline of failed) this.verdicts.show(run, outline, []);
+    run.end();
   }
 
   /** Dims a file's results. */
@@ -141,13 +156,14 @@ export class Tree {
     this.controller.items.delete(outline[0].item.id);
     this.outlines.delete(uri);
     this.removed.add(uri);
+    if (this.verdicts.isInBadge(outline)) this.failureRemoved.fire();
   }
 
   private add(uri: vscode.Uri): vscode.TestItem {
     // VS Code keeps results by id, so a file that comes back needs a new one.
     const id = this.removed.has(String(uri)) ? `${uri}#${randomUUID()}` : String(uri);
     const item = this.controller.createTestItem(id, literal(vscode.workspace.asRelativePath(uri)), uri);
-    item.range = new vscode.Range(0, 0, 0, 0);
+    this.gutter.place(item, new vscode.Range(0, 0, 0, 0));
     this.controller.items.add(item);
     return item;
   }
@@ -166,7 +182,7 @@ export class Tree {
       repeats.set(path, (repeats.get(path) ?? 0) + 1);
       const id = `${path}#${repeats.get(path)}`;
       const item = old.get(id) ?? this.controller.createTestItem(id, literal(name), uri);
-      item.range = new vscode.Range(line, 0, end - 1, 0);
+      this.gutter.place(item, new vscode.Range(line, 0, end - 1, 0));
       item.sortText = String(line).padStart(10, "0");
       const span = { item, from: line, to: end, children: [] };
       outline.push(span);

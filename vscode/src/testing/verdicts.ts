@@ -2,6 +2,7 @@
 // file that ran only in part can be kept from a tick only by keeping the ticks from its sections.
 // This file decides which to keep back.
 import type * as vscode from "vscode";
+import type { Gutter } from "./gutter";
 import type { Outline, Span } from "./tree";
 
 /** What became of an item's own commands, which are those that none of its sections holds. */
@@ -23,8 +24,16 @@ export class Verdicts {
   private readonly changes = new WeakMap<vscode.TestItem, number>();
   /** The top-level rows that stand in for sections whose ticks are kept back, and their sections. */
   private readonly standIns = new Map<vscode.TestItem, vscode.TestItem>();
+  /** The run that last showed each file. */
+  private readonly shownIn = new WeakMap<vscode.TestItem, vscode.TestRun>();
+  private lastRun?: vscode.TestRun;
+  /** The files that have been dimmed since their last run ended. */
+  private readonly dimmed = new WeakSet<vscode.TestItem>();
 
-  constructor(private readonly controller: vscode.TestController) {}
+  constructor(
+    private readonly controller: vscode.TestController,
+    private readonly gutter: Gutter,
+  ) {}
 
   version([file]: Outline): number {
     return this.changes.get(file.item) ?? 0;
@@ -44,6 +53,8 @@ export class Verdicts {
     }
     this.removeStandIns(outline);
     this.controller.invalidateTestResults(outline[0].item);
+    this.dimmed.add(outline[0].item);
+    for (const { item } of outline) this.gutter.redraw(item);
   }
 
   removeStandIns([file]: Outline): void {
@@ -69,6 +80,11 @@ export class Verdicts {
     return outcome.state === "failed" || (children.length === 0 && outcome.state === "passed");
   }
 
+  /** VS Code's badge counts the failures of the last run alone. */
+  isInBadge(outline: Outline): boolean {
+    return this.shownIn.get(outline[0].item) === this.lastRun && outline.some((span) => this.hasFailed(span));
+  }
+
   hasFailed({ item }: Span): boolean {
     return this.outcomes.get(item)?.state === "failed";
   }
@@ -79,6 +95,8 @@ export class Verdicts {
    */
   show(run: vscode.TestRun, outline: Outline, chosen: readonly vscode.TestItem[]): void {
     this.removeStandIns(outline);
+    this.lastRun = run;
+    this.shownIn.set(outline[0].item, run);
     const rows = [outline[0].item];
 
     const visit = (span: Span, mayTick: boolean): void => {
@@ -100,6 +118,9 @@ export class Verdicts {
       return outcome?.run === run && this.stale.has(outcome);
     });
     if (isOvertaken) this.controller.invalidateTestResults(rows);
+    // A quick run can end before the gutter has shown it running, and leave the dim icon there.
+    if (this.dimmed.has(outline[0].item)) for (const { item } of outline) this.gutter.redraw(item);
+    if (!isOvertaken) this.dimmed.delete(outline[0].item);
   }
 
   /** Of earlier runs, a failure holds until it is tried again, and a pass only for the text that it came from. */
@@ -142,7 +163,7 @@ export class Verdicts {
       `${file.item.label} › ${section.label}`,
       section.uri,
     );
-    row.range = section.range;
+    row.range = this.gutter.rangeOf(section);
     this.controller.items.add(row);
     this.standIns.set(row, section);
     return row;

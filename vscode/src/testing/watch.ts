@@ -1,12 +1,14 @@
 import * as vscode from "vscode";
 import { canonical, mayBeTranscript } from "../documents";
 import type { Server } from "../server";
+import type { Runner } from "./runner";
+import type { ServerRuns } from "./server-runs";
 import type { Tree } from "./tree";
 
 const delayMs = 200;
 
 /** Keeps the tree in step with the buffers, and with the disk, which the server watches. */
-export function watch(tree: Tree, server: Server): vscode.Disposable {
+export function watch(tree: Tree, server: Server, runner: Runner, serverRuns: ServerRuns): vscode.Disposable {
   const timers = new Map<string, NodeJS.Timeout>();
   const soon = (key: string, work: () => void) => {
     clearTimeout(timers.get(key));
@@ -20,6 +22,10 @@ export function watch(tree: Tree, server: Server): vscode.Disposable {
   };
   const refreshAll = () => soon("", () => tree.refreshAll());
   const refresh = ({ uri }: vscode.TextDocument) => soon(uri.toString(), () => tree.refresh(uri.toString()));
+  const restateFailures = () => {
+    // VS Code prefers the states of a later run, which would hide what a running one has yet to find.
+    if (!runner.isRunning && !serverRuns.isRunning) tree.restateFailures(runner.profiles["shout.run"]);
+  };
 
   const { workspace } = vscode;
   return vscode.Disposable.from(
@@ -28,6 +34,7 @@ export function watch(tree: Tree, server: Server): vscode.Disposable {
       for (const uri of tree.uris()) tree.outdate(uri);
       refreshAll();
     }),
+    tree.onDidRemoveFailure(() => soon("failures", restateFailures)),
     server.onTestsChanged(refreshAll),
     server.onResultsChanged(({ uri, stale }) => stale && soon(`stale ${uri}`, () => tree.checkResults(canonical(uri)))),
     workspace.onDidChangeWorkspaceFolders(refreshAll),

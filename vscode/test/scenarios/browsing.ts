@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { renameSync } from "node:fs";
 import { join } from "node:path";
-import { Folder, type Scenario, waitFor } from "../scenario";
+import { Folder, note, type Scenario, waitFor } from "../scenario";
 
 export const browsing: Scenario = {
   name: "browsing",
@@ -45,6 +45,21 @@ export const browsing: Scenario = {
       await ui.seeLine(2, "see");
       await ui.open("d.shout");
       await ui.seeLine(2, "dee");
+    },
+
+    async "makes one run of several files and sections, so that `before` runs once"({ ui, folder }) {
+      folder.write("shout.toml", "before = 'echo ran >> before.log'\n");
+      folder.write("e.shout", `@isolate\n## One\n$ echo 1\n## Two\n$ ${note("two.log")}\n## Three\n$ echo 3\n`);
+      folder.write("f.shout", "$ echo eff\n");
+      await ui.unfold("e.shout");
+      await ui.selectRows("f.shout", "One", "Three");
+      await ui.updateRow("Three");
+      await ui.seeStates({ "f.shout": "dimmed passed" });
+      await ui.seeRow("One", "passed");
+      await ui.seeRow("Two", "not run");
+      await ui.seeRow("Three", "passed");
+      assert.equal(folder.read("before.log"), "ran\n");
+      assert.equal(folder.read("two.log"), "");
     },
 
     async "takes the ticks back when the project's build fails"({ ui, folder }) {

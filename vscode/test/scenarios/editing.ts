@@ -43,8 +43,7 @@ export const editing: Scenario = {
       await ui.find(".testing-run-glyph").first().click();
       await ui.see(".squiggly-error");
       await ui.see(".test-error-content-widget", 'expected "goodbye", got "hello"');
-      await ui.find(".test-error-content-widget .inner").click();
-      await ui.find(".test-output-peek").getByLabel("Go to Next Test Failure").click();
+      await ui.peekAtDiff("goodbye");
       await ui.see(".test-output-peek .monaco-diff-editor .modified .view-line", "hello");
       await ui.page.keyboard.press("Escape");
       await ui.seeNo(".test-output-peek");
@@ -86,8 +85,7 @@ export const editing: Scenario = {
       await ui.find(".editor-actions").getByLabel("Wildcard What Differs").click();
       await ui.seeLine(2, "job ... done");
 
-      await ui.find(".test-error-content-widget .inner", "91ms").click();
-      await ui.find(".test-output-peek").getByLabel("Go to Next Test Failure").click();
+      await ui.peekAtDiff("91ms");
       await ui.find(".test-output-peek .floating-click-widget", "Wildcard What Differs").click();
       await ui.page.keyboard.press("Escape");
       await ui.seeLine(4, "took ...");

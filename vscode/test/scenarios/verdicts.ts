@@ -37,6 +37,12 @@ export const verdicts: Scenario = {
       await ui.see('.activitybar [aria-label^="Testing"] .badge-content', /^4$/);
     },
 
+    async "takes a deleted file's failure out of the badge"({ ui, folder }) {
+      folder.remove("broken.shout");
+      await ui.see('.activitybar [aria-label^="Testing"] .badge-content', /^3$/);
+      await ui.seeStates({ "untidy.shout": "passed", Green: "passed", Red: "failed", "First row only": "failed" });
+    },
+
     async "names the file in a teardown's warning"({ ui }) {
       await ui.runRow("untidy.shout");
       await ui.command("Test: Show Output");
@@ -114,6 +120,16 @@ export const parts: Scenario = {
       assert.equal(folder.read("last.log"), "");
     },
 
+    async "repeats that run, though its line has moved"({ ui, folder }) {
+      await ui.open("parts.shout", 4);
+      await ui.page.keyboard.insertText("$ true\n");
+      await ui.command("Test: Rerun Last Run");
+      await ui.see(".statusbar-item", "parts.shout: 4 passed");
+      assert.equal(folder.read("last.log"), "");
+      await ui.open("parts.shout", 4);
+      await ui.page.keyboard.press("ControlOrMeta+Shift+k");
+    },
+
     async "ticks the file once all of it has passed, and until it changes"({ ui }) {
       await ui.runRow("Sibling");
       await ui.seeStates({ "parts.shout": "passed", First: "passed", Parent: "passed", Child: "passed" });
@@ -121,6 +137,7 @@ export const parts: Scenario = {
       await ui.open("parts.shout", 10);
       await ui.page.keyboard.insertText("$ false\n");
       await ui.seeStates({ "parts.shout": "dimmed passed" });
+      await ui.seeGutter(...Array(5).fill("dimmed passed"));
       await ui.runRow("First");
       await ui.seeStates({ "parts.shout": "skipped", Parent: "skipped", "parts.shout › First": "passed" });
     },
