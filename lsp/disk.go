@@ -143,7 +143,7 @@ func bearsOnTests(change watch.Change, settings map[string]*config.Settings) boo
 	if settings[dir] == nil {
 		settings[dir], _ = config.Load(dir) // with an error, these are the defaults
 	}
-	return slices.ContainsFunc(settings[dir].Include, func(glob config.Glob) bool { return glob.Match(change.Path) })
+	return settings[dir].Includes(change.Path)
 }
 
 func (s *server) DidChangeWatchedFiles(_ context.Context, params *protocol.DidChangeWatchedFilesParams) error {

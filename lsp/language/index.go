@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -31,16 +30,10 @@ type Index struct {
 // indexedFile never changes once it is made.
 type indexedFile struct {
 	path    string
-	version fileVersion
+	version source.Version
 	symbols []WorkspaceSymbol
 	// arguments holds the words that follow a program, or a program and its subcommand with a space between.
 	arguments map[string][]string
-}
-
-// fileVersion differs whenever a text may have changed.
-type fileVersion struct {
-	buffer         string
-	size, modified int64
 }
 
 // WorkspaceSymbol is a section, a macro or a function.
@@ -72,7 +65,7 @@ func (x *Index) Update(ctx context.Context, paths []string, files *source.Files)
 			return
 		}
 		f := known[path]
-		version := versionOf(path, files)
+		version, _ := files.Version(path) // one that is gone has the zero version
 		if f == nil || f.version != version {
 			text, _ := files.Read(path) // one that cannot be read has nothing in it
 			f = &indexedFile{path: path, version: version, arguments: map[string][]string{}}
@@ -81,19 +74,6 @@ func (x *Index) Update(ctx context.Context, paths []string, files *source.Files)
 		now = append(now, f)
 	}
 	x.files.Store(&now)
-}
-
-func versionOf(path string, files *source.Files) fileVersion {
-	if files.Buffer != nil {
-		if text, open := files.Buffer(path); open {
-			return fileVersion{buffer: text}
-		}
-	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return fileVersion{}
-	}
-	return fileVersion{size: info.Size(), modified: info.ModTime().UnixNano()}
 }
 
 func (f *indexedFile) read(text string) {

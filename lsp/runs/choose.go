@@ -9,7 +9,6 @@ import (
 	"shout/lsp/results"
 	"shout/lsp/store"
 	"shout/parser"
-	"shout/project/config"
 	"shout/project/discover"
 	"shout/project/plan"
 	"shout/project/source"
@@ -66,7 +65,7 @@ func checkRunnable(d *store.Snapshot, target discover.Target) error {
 	case d.Checker.UsedBy != nil, d.Checker.File.IsSetup && !isScript:
 		return fmt.Errorf("%s is a setup file; run a transcript that uses it", target.Name)
 	case isScript:
-		if !slices.ContainsFunc(target.Settings.Include, func(glob config.Glob) bool { return glob.Match(target.Path) }) {
+		if !target.Settings.Includes(target.Path) {
 			return fmt.Errorf("%s is not a transcript, and shout.toml does not include it", target.Name)
 		}
 	case d.IsOrdinary():

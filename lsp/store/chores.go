@@ -125,7 +125,7 @@ func (s *Store) showBrokenSetup(path string) {
 	d := s.documents[ID(path)]
 	if d == nil {
 		d, _ = s.load(path) // a file that has gone has nothing to show
-		if d == nil || d.now.IsOpaque || isExcluded(path, d.now.Checker.Settings) {
+		if d == nil || d.now.IsOpaque || d.now.Checker.Settings.Excludes(path) {
 			return
 		}
 		s.documents[d.now.ID] = d
@@ -133,16 +133,6 @@ func (s *Store) showBrokenSetup(path string) {
 	d.now.UsesBrokenSetup = true
 	s.follow(d, nil)
 	s.options.OnChange()
-}
-
-// isExcluded reports whether a file's own settings exclude it, or a folder that it lies in.
-func isExcluded(path string, settings *config.Settings) bool {
-	for ; path != settings.Dir && config.Within(settings.Dir, path); path = filepath.Dir(path) {
-		if slices.ContainsFunc(settings.Exclude, func(glob config.Glob) bool { return glob.Match(path) }) {
-			return true
-		}
-	}
-	return false
 }
 
 // affectedBy returns the documents that are, or use, something that has changed.
