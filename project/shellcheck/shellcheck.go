@@ -32,6 +32,7 @@ var excluded = []string{
 	"SC2034", "SC2153", "SC2154", // Variables come from directives and setup files, and are used in expected output.
 	"SC2030", "SC2031", "SC2119", "SC2120", "SC2317", "SC2329", // These need the whole script, as it runs.
 	"SC2103", "SC2164", "SC2181", "SC2319", "SC2320", // shout checks every status, and a test may print one.
+	"SC1010", // It takes "todo done 9" for a broken loop, and shout reports a loop that really is unfinished.
 	"SC2016", // A test often prints a "$" on purpose.
 }
 

@@ -41,6 +41,7 @@ $ for x in 1; do
 # shellcheck disable=SC2086
 $ echo $C
 $ echo -n $D
+$ todo done 9
 `
 	want := []string{"1 hint SC2086 $A", "5 warning SC2043 1", "7 hint SC2086 $B", "11 warning SC3037 -n", "11 hint SC2086 $D"}
 	if got := findings(t, text, parser.Options{}); !slices.Equal(got, want) {

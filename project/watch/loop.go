@@ -241,20 +241,20 @@ func (l *Loop) collect() {
 	l.err = cmp.Or(l.err, err)
 	var edits []Change
 	for _, c := range changes {
-		counts, isNews := true, false
+		counts, newlyIgnored := true, false
 		switch sinceRun := happenedAt(c.Path).Sub(l.lastEnd); {
 		case l.outputs.isOwnWrite(c.Path), isShoutsOwn(c.Path, l.cacheDir):
 			continue
 		case sinceRun <= 0:
-			counts, isNews = l.outputs.judge(c)
+			counts, newlyIgnored = l.outputs.judge(c)
 		case sinceRun < l.aftermath && !l.outputs.isSource(c.Path):
-			counts, isNews = l.outputs.judgeLate(c)
+			counts, newlyIgnored = l.outputs.judgeLate(c)
 		default:
 			edits = append(edits, c)
 		}
 		if counts {
 			l.addPending(c)
-		} else if isNews {
+		} else if newlyIgnored {
 			l.ignored = append(l.ignored, c.Path)
 		}
 	}

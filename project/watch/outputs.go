@@ -105,8 +105,9 @@ func (o *outputs) edited(changes []Change) {
 	}
 }
 
-// judge says whether a change during the last run calls for another, and if not whether that is news to the user.
-func (o *outputs) judge(c Change) (counts, isNews bool) {
+// judge says whether a change during the last run calls for another. newlyIgnored is set
+// the first time that the file is taken for output, so that the user is told once.
+func (o *outputs) judge(c Change) (counts, newlyIgnored bool) {
 	r := o.recordOf(c.Path)
 	before := r.content
 	if !r.isOutput {
@@ -116,22 +117,22 @@ func (o *outputs) judge(c Change) (counts, isNews bool) {
 		}
 	}
 	r.wasMadeByRun = r.wasMadeByRun || c.Kind == Created && !o.isTest(c.Path)
-	counts, isNews = o.strike(r, o.limit(c.Path, r))
+	counts, newlyIgnored = o.countRun(r, o.limit(c.Path, r))
 	if !counts || c.Kind == Modified || r.wasEdited {
-		return counts, isNews
+		return counts, newlyIgnored
 	}
 	switch {
 	case c.Kind == Deleted:
-		return o.strike(o.recordOf(anyDeletedFile), limitIfUnknown)
+		return o.countRun(o.recordOf(anyDeletedFile), limitIfUnknown)
 	case o.isTest(c.Path):
-		return o.strike(o.recordOf(anyNewTest), limitIfSource)
+		return o.countRun(o.recordOf(anyNewTest), limitIfSource)
 	}
-	return o.strike(o.recordOf(anyNewFile), limitIfUnknown)
+	return o.countRun(o.recordOf(anyNewFile), limitIfUnknown)
 }
 
 // judgeLate is judge for a change in the aftermath of the last run.
-func (o *outputs) judgeLate(c Change) (counts, isNews bool) {
-	return o.strike(o.recordOf(c.Path), limitIfLate)
+func (o *outputs) judgeLate(c Change) (counts, newlyIgnored bool) {
+	return o.countRun(o.recordOf(c.Path), limitIfLate)
 }
 
 func (o *outputs) limit(path string, r *record) int {
@@ -146,14 +147,15 @@ func (o *outputs) limit(path string, r *record) int {
 	return limitIfUnknown
 }
 
-func (o *outputs) strike(r *record, limit int) (counts, isNews bool) {
+// countRun adds the last run to a streak. At the limit, the file is taken for output.
+func (o *outputs) countRun(r *record, limit int) (counts, newlyIgnored bool) {
 	if r.lastRun != o.run {
 		r.lastRun = o.run
 		r.streak++
 	}
-	isNews = !r.isOutput && r.streak >= limit
-	r.isOutput = r.isOutput || isNews
-	return !r.isOutput, isNews
+	newlyIgnored = !r.isOutput && r.streak >= limit
+	r.isOutput = r.isOutput || newlyIgnored
+	return !r.isOutput, newlyIgnored
 }
 
 // fingerprint stands for a file's content and mode.

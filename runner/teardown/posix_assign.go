@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"shout/project/shellcode"
-
 	"mvdan.cc/sh/v3/syntax"
+
+	"shout/project/shellcode"
 )
 
 // plainPrograms take all that they act on as arguments, so a variable that is not in the teardown's text cannot reach them.
