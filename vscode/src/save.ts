@@ -15,9 +15,9 @@ export class Saves {
 
   async save(document: vscode.TextDocument): Promise<void> {
     this.expected.add(document);
-    const isSaved = await document.save();
+    await document.save();
     this.expected.delete(document);
-    if (!isSaved) throw new Error(`${vscode.workspace.asRelativePath(document.uri)} could not be saved.`);
+    if (document.isDirty) throw new Error(`${vscode.workspace.asRelativePath(document.uri)} could not be saved.`);
   }
 
   /** Call it once for each save. */
