@@ -53,7 +53,7 @@ func (s *server) lenses(d *store.Snapshot) []protocol.CodeLens {
 		}
 		add(line, newCommand(d, "Update "+what+last, commandUpdate, args))
 	}
-	addPair(0, "file", d.Tally(), arguments{})
+	addPair(0, "file", d.Results.Tally(), arguments{})
 	for _, section := range d.Checker.File.Sections() {
 		if section.Commands > 0 {
 			addPair(section.Line, "section", d.Results.TallyWithin(section.Line, section.End), atLine(d, section.Line))

@@ -159,7 +159,7 @@ func (p *publisher) publishState(id store.ID, lastURI string) {
 	d := p.server.store.Peek(id)
 	if d != nil {
 		lastURI = d.URI
-		tally = d.Tally()
+		tally = d.Results.Tally()
 		d.Release()
 	}
 	p.server.notify(methodResultsChanged, map[string]any{

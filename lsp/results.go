@@ -170,7 +170,7 @@ type sectionState struct {
 }
 
 func describeState(d *store.Snapshot) fileState {
-	tally := d.Tally()
+	tally := d.Results.Tally()
 	state := fileState{URI: d.URI, State: tally.State, Summary: summary(tally), Sections: []sectionState{}}
 	for _, section := range d.Checker.File.Sections() {
 		if section.Commands > 0 {

@@ -47,7 +47,7 @@ func (s *Set) Follow(changes []parser.Change) bool {
 			wasShown[i] = s.shown(i) != nil
 		}
 	}
-	gaps, recapturing := s.gaps, s.recapturing
+	gaps, diverging := s.gaps, s.diverging
 	if s.hasItems(change.Removed) || s.hasItems(change.Added) {
 		s.gaps = slices.Clone(gaps)
 		s.rebind(change, wasShown)
@@ -63,7 +63,7 @@ func (s *Set) Follow(changes []parser.Change) bool {
 		s.recheck(i)
 		changed = changed || was != (s.shown(i) != nil)
 	}
-	return changed || !slices.Equal(recapturing, s.recapturing)
+	return changed || !slices.Equal(diverging, s.diverging)
 }
 
 // rebind frees the items of the blocks that a change removed, and looks for them and their free neighbours
@@ -187,7 +187,7 @@ func (s *Set) recheck(i int) {
 		}
 	}
 	s.entries[i] = &checked
-	s.checkCaptures(e, &now)
+	s.checkSteering(&checked, &now)
 }
 
 func size(c *parser.Case) int {

@@ -36,6 +36,8 @@ type Run struct {
 	Isolated bool
 	// HasVariables is set if the file has a @var, and ForUpdate if the run captured those as an update would.
 	HasVariables, ForUpdate bool
+	// Notations are those that the file has switched on.
+	Notations parser.Notations
 	// IsSelected says whether the command on a line was asked for, and Cases
 	// are the heading paths of those. Both are nil unless only some cases run.
 	IsSelected func(line int) bool
@@ -70,10 +72,12 @@ type Set struct {
 	// gaps are where the file differs from what ran, in order, and stale the items that those make stale.
 	gaps  []gap
 	stale []span
-	// recapturing lists, in order, the items whose expectations no longer capture what they did. It is replaced, never changed.
-	recapturing []int
+	// diverging lists, in order, the items whose expectations would now steer the run another way. It is replaced, never changed.
+	diverging []int
 	// edited is set once the file may differ from what ran.
 	edited bool
+	// hasErrors is set while something would keep the file from running.
+	hasErrors bool
 
 	// whole counts the verdicts on the file as a whole, of which each row may have one.
 	whole [event.Verdicts]int

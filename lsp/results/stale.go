@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"shout/parser"
+	"shout/runner/event"
 )
 
 // span is the items [from, to).
@@ -107,7 +108,7 @@ func (s *Set) depthAt(i int) int {
 func (s *Set) findStale() {
 	s.stale = nil
 	gaps := slices.Clone(s.gaps)
-	for _, i := range s.recapturing {
+	for _, i := range s.diverging {
 		gaps = append(gaps, gapAfter(i))
 	}
 	slices.SortFunc(gaps, func(a, b gap) int { return a.below - b.below })
@@ -126,7 +127,7 @@ func (s *Set) findStale() {
 
 // Stale reports whether something that an entry's result depends on has changed.
 func (s *Set) Stale(e *Entry) bool {
-	if s.AllStale() || e.outdated {
+	if s.AllStale() || e.outdated || s.hasErrors && e.rows > 0 && e.Verdict == event.Passed {
 		return true
 	}
 	at := sort.Search(len(s.stale), func(i int) bool { return s.stale[i].to > e.item })
@@ -135,6 +136,14 @@ func (s *Set) Stale(e *Entry) bool {
 
 // AllStale reports whether the Basis has changed, or a file that could not run has been edited.
 func (s *Set) AllStale() bool { return s.basis != s.Run.Basis || s.refused && s.edited }
+
+// SetHasErrors makes every pass stale while the file could not run. An error need not touch
+// a command or a directive, as when one is mistyped. It reports whether that changed anything.
+func (s *Set) SetHasErrors(hasErrors bool) bool {
+	changed := s.hasErrors != hasErrors
+	s.hasErrors = hasErrors
+	return changed
+}
 
 // Basis returns the basis as it is now.
 func (s *Set) Basis() Basis { return s.basis }

@@ -132,7 +132,7 @@ func (r *Run) failedAmong(tests []discover.Target) []discover.Target {
 		if d == nil {
 			continue
 		}
-		if d.IsFile && d.IsTest() && d.SettingsErr == nil && !isChosen[d.Checker.Path] && d.Tally().State == results.Failed {
+		if d.IsFile && d.IsTest() && d.SettingsErr == nil && !isChosen[d.Checker.Path] && d.Results.Tally().State == results.Failed {
 			failed = append(failed, documentTarget(d))
 		}
 		d.Release()

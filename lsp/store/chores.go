@@ -96,7 +96,7 @@ func touches(paths map[string]bool, path string) bool {
 	return true
 }
 
-// usersOfBroken returns the transcripts on disk that name a setup file which has changed and is broken.
+// usersOfBroken returns the transcripts on disk that use a setup file which has changed and is broken.
 func (s *Store) usersOfBroken(changed map[string]bool) []string {
 	s.mu.Lock()
 	users, files := s.users, s.snapshotFiles
@@ -107,7 +107,25 @@ func (s *Store) usersOfBroken(changed map[string]bool) []string {
 			continue
 		}
 		for _, user := range users[setup] {
-			paths = append(paths, user.Path)
+			if user.IsProject {
+				paths = append(paths, s.transcriptsOf(user.Path)...)
+			} else {
+				paths = append(paths, user.Path)
+			}
+		}
+	}
+	return paths
+}
+
+// transcriptsOf searches for the tests that get the setup files of a shout.toml.
+func (s *Store) transcriptsOf(settingsFile string) []string {
+	projects, _ := s.Freeze().Projects(s.ctx) // a folder that cannot be searched has none
+	var paths []string
+	for _, project := range projects {
+		for _, target := range project.Tests {
+			if project.Settings.File == settingsFile && target.Format.Directives {
+				paths = append(paths, target.Path)
+			}
 		}
 	}
 	return paths

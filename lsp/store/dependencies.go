@@ -139,6 +139,27 @@ func touchesTree(changed map[string]bool, dir string) bool {
 	return false
 }
 
+// withLinkTargets returns some fixtures, and what their links lead to outside them, since that is copied too.
+func withLinkTargets(fixtures []string) []string {
+	all := slices.Clone(fixtures)
+	covered := map[string]bool{}
+	for i := 0; i < len(all); i++ {
+		root := source.Real(all[i])
+		covered[root] = true
+		_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.Type() != fs.ModeSymlink {
+				return nil //nolint:nilerr // the run reports what cannot be read
+			}
+			if target := source.Real(path); target != os.DevNull && !touches(covered, target) {
+				covered[target] = true
+				all = append(all, target)
+			}
+			return nil
+		})
+	}
+	return all
+}
+
 // stampOf stands for the names, sizes, modes and times of some files, and of all that is in some folders.
 func stampOf(paths []string) string {
 	hash := fnv.New128a()

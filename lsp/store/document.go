@@ -157,6 +157,9 @@ func (s *Store) follow(d *document, changes []parser.Change) {
 	checker := d.now.Checker
 	set := d.now.Results
 	s.markChanged(d, set != nil && set.Follow(changes))
+	if set != nil && !d.now.IsOpaque {
+		s.markChanged(d, set.SetHasErrors(d.now.HasErrors()))
+	}
 	if d.header == checker.Header {
 		return
 	}
@@ -193,7 +196,7 @@ func headerBasis(c *check.Checker) string {
 		}
 	}
 	settings := c.Settings
-	fmt.Fprintf(&all, "%q %v %q", settings.Path, settings.CleanEnv, c.Header.Shell.Args)
+	fmt.Fprintf(&all, "%q %q %v %q", settings.Dir, settings.Path, settings.CleanEnv, c.Header.Shell.Args)
 	if settings.Timeout != nil {
 		fmt.Fprint(&all, *settings.Timeout)
 	}

@@ -68,7 +68,7 @@ func (l Lines) sections(file *parser.File) []string {
 func (s *Store) StartResults(run FileRun) {
 	ran := run.Checker
 	text := ran.File.String()
-	fixtures := ran.Header.Fixtures()
+	fixtures := withLinkTargets(ran.Header.Fixtures())
 	description := results.Run{
 		ID:           run.RunID,
 		Basis:        results.Basis{Header: headerBasis(ran), Fixtures: stampOf(fixtures)},
@@ -76,6 +76,7 @@ func (s *Store) StartResults(run FileRun) {
 		Isolated:     ran.Header.Has("isolate"),
 		HasVariables: slices.ContainsFunc(ran.Header.Definitions, func(d plan.Definition) bool { return d.Name == "var" }),
 		ForUpdate:    run.ForUpdate,
+		Notations:    ran.Header.Notations,
 	}
 	if description.Isolated && run.Selected != nil {
 		description.IsSelected = run.Selected.Has
@@ -103,6 +104,7 @@ func (s *Store) StartResults(run FileRun) {
 		d.stamp = stampOf([]string{d.path()})
 	} else {
 		set.SetBasis(results.Basis{Header: headerBasis(d.now.Checker), Fixtures: set.Run.Basis.Fixtures})
+		set.SetHasErrors(d.now.HasErrors())
 	}
 	set.Keep(d.now.Results)
 	d.now.Results = set

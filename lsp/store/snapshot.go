@@ -92,17 +92,6 @@ func (d *Snapshot) HasErrors() bool {
 	return d.SettingsErr != nil || len(plan.Errors(d.Checker.Problems(1))) > 0
 }
 
-// Tally sums up the document's results.
-func (d *Snapshot) Tally() results.Tally {
-	t := d.Results.Tally()
-	// An error need not touch a command or a directive, as when one is mistyped.
-	if t.State == results.Passed && d.HasErrors() {
-		t.State = results.Stale
-		t.AnyStale = true
-	}
-	return t
-}
-
 // Snapshot returns a document, brought up to date with the disk, or nil if there is none.
 func (s *Store) Snapshot(id ID) *Snapshot {
 	s.mu.Lock()

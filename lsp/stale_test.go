@@ -1,0 +1,58 @@
+package lsp_test
+
+import (
+	"os"
+	"testing"
+
+	"shout/internal/testenv"
+)
+
+func TestNothingIsGreenInAFileThatCannotRun(t *testing.T) {
+	t.Parallel()
+	e := start(t, nil, listening)
+	e.open("a.shout", "## One\n$ true\n")
+	e.execute("shout.run", e.document("a.shout"), nil)
+	e.awaitState("a.shout", "passed")
+
+	e.replace("a.shout", 0, 0, "@evn A=1\n")
+	e.awaitState("a.shout", "stale")
+	var files []struct{ Sections []struct{ State string } }
+	e.call("shout/status", e.document("a.shout"), &files)
+	if got := files[0].Sections[0].State; got != "stale" {
+		t.Errorf("the section is %s", got)
+	}
+	e.undo("a.shout")
+	e.awaitState("a.shout", "passed")
+}
+
+func TestAResultIsStaleInAnotherProject(t *testing.T) {
+	t.Parallel()
+	e := start(t, map[string]string{"sub/a.shout": "$ true\n"}, listening)
+	e.execute("shout.run", e.document("sub/a.shout"), nil)
+	e.awaitState("sub/a.shout", "passed")
+	testenv.Write(t, e.path("sub/shout.toml"), "")
+	e.awaitState("sub/a.shout", "stale")
+}
+
+func TestAFixtureIncludesWhatItsLinksLeadTo(t *testing.T) {
+	t.Parallel()
+	e := start(t, map[string]string{"a.shout": "@copy fixture\n$ test -f data/n\n", "fixture/own": "", "shared/n": "1"}, listening)
+	for link, target := range map[string]string{"fixture/data": "../shared", "shared/back": "../fixture"} {
+		if err := os.Symlink(target, e.path(link)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	e.execute("shout.run", e.document("a.shout"), nil)
+	e.awaitState("a.shout", "passed")
+	testenv.Write(t, e.path("shared/n"), "22")
+	e.awaitState("a.shout", "stale")
+}
+
+func TestABrokenSetupFileOfTheProjectShowsInItsClosedUsers(t *testing.T) {
+	t.Parallel()
+	e := start(t, map[string]string{"shout.toml": `setup = ["s.sh"]`, "s.sh": "A=1\n", "tests/a.shout": "$ true\n"}, modern)
+	testenv.Write(t, e.path("s.sh"), "@evn A=1\n")
+	e.awaitCodes("tests/a.shout", "broken-setup")
+	testenv.Write(t, e.path("s.sh"), "A=2\n")
+	e.awaitCodes("tests/a.shout", "")
+}
