@@ -36,15 +36,15 @@ func TestAResultIsStaleInAnotherProject(t *testing.T) {
 
 func TestAFixtureIncludesWhatItsLinksLeadTo(t *testing.T) {
 	t.Parallel()
-	e := start(t, map[string]string{"a.shout": "@copy fixture\n$ test -f data/n\n", "fixture/own": "", "shared/n": "1"}, listening)
-	for link, target := range map[string]string{"fixture/data": "../shared", "shared/back": "../fixture"} {
+	e := start(t, map[string]string{"a.shout": "@copy fixture\n$ test -f data/n\n", "fixture/own": "", "common/n": "1"}, listening)
+	for link, target := range map[string]string{"fixture/data": "../common", "common/back": "../fixture"} {
 		if err := os.Symlink(target, e.path(link)); err != nil {
 			t.Fatal(err)
 		}
 	}
 	e.execute("shout.run", e.document("a.shout"), nil)
 	e.awaitState("a.shout", "passed")
-	testenv.Write(t, e.path("shared/n"), "22")
+	testenv.Write(t, e.path("common/n"), "22")
 	e.awaitState("a.shout", "stale")
 }
 
