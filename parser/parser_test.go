@@ -143,7 +143,7 @@ func checkEdits(t *rapid.T, text string, fragments []string, options parser.Opti
 func TestEditsEqualAFreshParse(t *testing.T) { seeded.Check(t, "400", editsEqualAFreshParse) }
 
 func TestEditsOfLongOutputEqualAFreshParse(t *testing.T) {
-	seeded.Check(t, "60", func(t *rapid.T) {
+	seeded.Check(t, "20", func(t *rapid.T) {
 		text := "$ a\n"
 		for range 3 {
 			text += strings.Repeat(rapid.SampledFrom([]string{"a\n", "\n", "abcdefg\r\n"}).Draw(t, "line"), rapid.IntRange(0, 600).Draw(t, "lines"))

@@ -70,7 +70,7 @@ type suite struct {
 
 // Run runs the targets, and returns once every process and directory is gone.
 // It calls consume with one event at a time. The error is for a run with no test in it.
-func Run(ctx context.Context, targets []discover.Target, options Options, consume func(event.Event)) (*event.Summary, error) {
+func Run(ctx context.Context, targets []discover.Target, options Options, consume func(event.Event)) error {
 	start := time.Now()
 	s := newSuite(options, consume)
 	s.withHooks(ctx, targets, func() { s.runFiles(ctx, targets) })
@@ -80,10 +80,10 @@ func Run(ctx context.Context, targets []discover.Target, options Options, consum
 	s.summary.Interrupted = ctx.Err() != nil
 	s.summary.Unstarted = len(targets) - int(s.started.Load())
 	if s.summary.Counts == (event.Summary{}).Counts && !s.summary.Interrupted && !options.AllowEmpty {
-		return nil, errors.New("nothing to run: no command is selected")
+		return errors.New("nothing to run: no command is selected")
 	}
 	s.emit(&s.summary)
-	return &s.summary, nil
+	return nil
 }
 
 func newSuite(options Options, consume func(event.Event)) *suite {

@@ -49,7 +49,7 @@ func TestTheManualsTranscripts(t *testing.T) {
 		for n, block := range codeBlocks(testenv.Read(page)) {
 			if block.file != "" {
 				files[block.file] = block.text
-				runs = runs || block.language == "markdown"
+				runs = runs || block.language == "markdown" || block.language == "cram"
 			} else if block.language == "shout" {
 				files[fmt.Sprint(n, ".shout")], runs = block.text, true
 			}

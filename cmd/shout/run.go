@@ -112,7 +112,7 @@ func (c *call) run(ctx context.Context, targets []discover.Target, inOrder bool,
 	reporter := c.newReporter(out)
 
 	c.history.Begin(targets)
-	_, err := runner.Run(ctx, targets, options, func(e event.Event) {
+	err := runner.Run(ctx, targets, options, func(e event.Event) {
 		consume(e)
 		c.history.Observe(e)
 		reporter.Event(e)

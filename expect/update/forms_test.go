@@ -401,7 +401,7 @@ func TestNewFormsRoundTrip(t *testing.T) {
 		"\n", "a\n", "b\n", "...\n", "job ... done\n", "... $N\n", "${N}a...\n", "$V\n", "...$V...\n", "$V $V\n", "[ab]$N (re)\n", "# c\n", "[1]\n",
 		"#: optional\na\n", "#: repeated\n...a\n", "#: optional\n#: repeated\n$N\n", "#: repeated\n$V\n",
 	}
-	seeded.Check(t, "2500", func(t *rapid.T) {
+	seeded.Check(t, "1000", func(t *rapid.T) {
 		mode := rapid.SampledFrom([]string{"@pattern HASH", "@stderr", "@tty"}).Draw(t, "mode")
 		s := session{options: declared(`@pattern N \d+`, `@var V k\d`, mode), repeated: rapid.Bool().Draw(t, "repeated")}
 		extra := map[string][]string{

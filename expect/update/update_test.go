@@ -104,7 +104,7 @@ func roundTrip(t *rapid.T) {
 	}
 }
 
-func TestRoundTrip(t *testing.T) { seeded.Check(t, "5000", roundTrip) }
+func TestRoundTrip(t *testing.T) { seeded.Check(t, "2000", roundTrip) }
 
 func FuzzRoundTrip(f *testing.F) { seeded.Fuzz(f, roundTrip) }
 

@@ -136,7 +136,7 @@ func (r *Run) Execute(observer Observer) (Outcome, error) {
 			AllowEmpty: true,
 			Expected:   r.history.Expected,
 		}
-		_, _ = runner.Run(r.ctx, project.Tests, options, r.consume) // with AllowEmpty it has no error
+		_ = runner.Run(r.ctx, project.Tests, options, r.consume) // with AllowEmpty it has no error
 	}
 	return r.outcome, r.ctx.Err()
 }

@@ -8,6 +8,7 @@ import (
 
 	"shout/project/config"
 	"shout/project/discover"
+	"shout/project/plan"
 	"shout/project/source"
 )
 
@@ -88,7 +89,8 @@ func (t *tests) after(ctx context.Context, changes map[string]Kind, find func(co
 	mustFind := false
 	for path, kind := range changes {
 		users := t.usersOf(path)
-		mustFind = mustFind || kind != Modified || len(users) == 0
+		// An edit can make a test only of a file that could be one, as by a comment in Markdown.
+		mustFind = mustFind || kind != Modified || len(users) == 0 && plan.FormatOf(path).Directives
 		if filepath.Base(path) == config.FileName {
 			mustFind = true
 			users = slices.Collect(maps.Keys(t.uses))

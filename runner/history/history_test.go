@@ -49,7 +49,7 @@ func (p *project) find(paths ...string) []discover.Target {
 
 func (p *project) runWith(ctx context.Context, h *History, targets []discover.Target) {
 	h.Begin(targets)
-	if _, err := runner.Run(ctx, targets, runner.Options{Settings: targets[0].Settings, Files: &source.Files{}}, h.Observe); err != nil {
+	if err := runner.Run(ctx, targets, runner.Options{Settings: targets[0].Settings, Files: &source.Files{}}, h.Observe); err != nil {
 		p.Fatal(err)
 	}
 	h.Save()
