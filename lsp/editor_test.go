@@ -117,6 +117,8 @@ type editor struct {
 	buffers     map[string]*buffer
 	diagnostics map[string][]diagnostic
 	versions    map[string]int // of the diagnostics
+	// published names the file of each list of diagnostics that came.
+	published []string
 	// heard is the server's other messages.
 	heard []lspclient.Message
 	// beforeEdit runs once, between the server's sending an edit and its being applied.
@@ -217,6 +219,7 @@ func (e *editor) handle(m lspclient.Message) any {
 			e.t.Errorf("the server respelled %s as %s", e.uri(name), params.URI)
 		}
 		e.diagnostics[name], e.versions[name] = params.Diagnostics, params.Version
+		e.published = append(e.published, name)
 	case "workspace/applyEdit":
 		if before := e.beforeEdit; before != nil {
 			e.beforeEdit = nil

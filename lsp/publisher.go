@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 	"sync"
 	"time"
@@ -28,8 +29,8 @@ type publisher struct {
 
 	// diagnosticsMu keeps older diagnostics from following newer ones.
 	diagnosticsMu sync.Mutex
-	// shown holds the documents that the client has diagnostics for.
-	shown map[store.ID]bool
+	// shown holds what was last sent for each document that is open or has diagnostics.
+	shown map[store.ID]*protocol.PublishDiagnosticsParams
 	// rest is what has changed besides diagnostics, which a keystroke leaves to the background.
 	rest store.Changes
 
@@ -44,7 +45,7 @@ func newPublisher(s *server) *publisher {
 		due:             newSignal(),
 		dependenciesDue: newSignal(),
 		refreshes:       map[string]signal{},
-		shown:           map[store.ID]bool{},
+		shown:           map[store.ID]*protocol.PublishDiagnosticsParams{},
 	}
 	for method, able := range map[string]bool{
 		protocol.MethodWorkspaceCodeLensRefresh:       s.can.refreshLenses,
@@ -112,11 +113,16 @@ func (p *publisher) publishDocument(id store.ID, lastURI string) {
 		p.server.idle.forget(id)
 	}
 	isShown := isOpen || len(params.Diagnostics) > 0
-	if isShown || p.shown[id] {
+	last := p.shown[id]
+	// Each keystroke in a broken setup file reaches all its users, which may be thousands.
+	if !isOpen && reflect.DeepEqual(params, last) {
+		return
+	}
+	if isShown || last != nil {
 		_ = p.server.client.PublishDiagnostics(p.server.ctx, params) // a failed write ends the connection
 	}
 	if isShown {
-		p.shown[id] = true
+		p.shown[id] = params
 	} else {
 		delete(p.shown, id)
 	}

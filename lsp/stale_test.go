@@ -56,3 +56,27 @@ func TestABrokenSetupFileOfTheProjectShowsInItsClosedUsers(t *testing.T) {
 	testenv.Write(t, e.path("s.sh"), "A=2\n")
 	e.awaitCodes("tests/a.shout", "")
 }
+
+func TestTypingInABrokenSetupFileDoesNotRepeatItsUsersDiagnostics(t *testing.T) {
+	t.Parallel()
+	e := start(t, map[string]string{"a.shout": "@setup s.sh\n$ true\n", "s.sh": "A=1\n"}, modern)
+	e.openAs("s.sh", "sh", "A=1\n")
+	e.replace("s.sh", 0, 0, "@evn\n")
+	e.awaitCodes("a.shout", "broken-setup")
+	e.published = nil
+	for range 20 {
+		e.replace("s.sh", len("@evn\n"), len("@evn\n"), "B")
+		e.settle()
+	}
+	e.replace("s.sh", 0, len("@evn\n"), "")
+	e.awaitCodes("a.shout", "")
+	count := 0
+	for _, name := range e.published {
+		if name == "a.shout" {
+			count++
+		}
+	}
+	if count != 1 {
+		t.Errorf("a.shout got diagnostics %d times, want once", count)
+	}
+}
