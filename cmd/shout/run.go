@@ -54,7 +54,7 @@ func (c *call) perform(flags *pflag.FlagSet, paths []string, work func(context.C
 	c.options.Section = c.selection.section
 	c.options.AllowEmpty = c.selection.shard != nil
 	c.history = history.New()
-	addProcessors()
+	tuneRuntime()
 	ctx, stop := untilInterrupted()
 	defer stop()
 	ctx, c.stdout.cancel = context.WithCancel(ctx)

@@ -20,6 +20,18 @@ func widen(pipe int) {
 	_, _ = unix.FcntlInt(uintptr(pipe), unix.F_SETPIPE_SZ, mostAtOnce) // refused past a quota, at no harm
 }
 
+// spin is poll for a wait that is likely to be shorter than going to sleep and waking.
+func spin(fds []unix.PollFd, longest time.Duration) (ready bool) {
+	for start := time.Now(); time.Since(start) < longest; {
+		if count, _ := unix.Ppoll(fds, &unix.Timespec{}, nil); count > 0 { // poll meets any error again
+			return true
+		}
+		// The shell may be waiting for this very processor.
+		_, _, _ = unix.Syscall(unix.SYS_SCHED_YIELD, 0, 0, 0)
+	}
+	return false
+}
+
 // poll waits for descriptors.
 func poll(fds []unix.PollFd, longest time.Duration) error {
 	timeout := unix.NsecToTimespec(longest.Nanoseconds())

@@ -66,3 +66,6 @@ func poll(fds []unix.PollFd, longest time.Duration) error {
 	}
 	return nil
 }
+
+// spin leaves every wait to poll, since its gain has been measured only on Linux.
+func spin([]unix.PollFd, time.Duration) (ready bool) { return false }
