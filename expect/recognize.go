@@ -2,12 +2,12 @@ package expect
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"shout/parser/lazy"
 )
 
 // Recognize implements Notation. Of the values and patterns that overlap, the leftmost
@@ -193,14 +193,10 @@ func withoutOverlaps(spans []Span) []Span {
 }
 
 var (
-	beforePort = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)([:=]|(^|[^a-z])port[^a-z0-9]{0,4})$`)
-	})
+	beforePort = lazy.Regexp(`(?i)([:=]|(^|[^a-z])port[^a-z0-9]{0,4})$`)
 	// A path may follow a scheme, a one-letter option or a colour code with no space between.
-	beforePath = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(^|[^\pL\pN_./~-]|://|(^|\s)-[A-Za-z]|\x1b\[[0-9;]*[mK])$`)
-	})
-	colourCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*[mK]$`) })
+	beforePath = lazy.Regexp(`(^|[^\pL\pN_./~-]|://|(^|\s)-[A-Za-z]|\x1b\[[0-9;]*[mK])$`)
+	colourCode = lazy.Regexp(`\x1b\[[0-9;]*[mK]$`)
 )
 
 func lastBytes(text string) string { return text[max(0, len(text)-32):] }

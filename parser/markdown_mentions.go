@@ -1,7 +1,6 @@
 package parser
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -10,12 +9,12 @@ import (
 	goldmark "github.com/yuin/goldmark/v2/parser"
 	"github.com/yuin/goldmark/v2/text"
 	"github.com/yuin/goldmark/v2/util"
+
+	"shout/parser/lazy"
 )
 
 // mention matches the start of a comment that was meant for shout, however it is spaced and in any case.
-var mention = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)<!--+\s*shout(?:\s*-->|[\s:]+(?:ignore\b|[@$#]))`)
-})
+var mention = lazy.Regexp(`(?i)<!--+\s*shout(?:\s*-->|[\s:]+(?:ignore\b|[@$#]))`)
 
 // inlineParser tells a comment in a paragraph from one that is quoted as code.
 var inlineParser = sync.OnceValue(func() goldmark.Parser {

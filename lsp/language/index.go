@@ -5,13 +5,13 @@ import (
 	"context"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
 	"shout/parser"
+	"shout/parser/lazy"
 	"shout/project/plan"
 	"shout/project/shellcode"
 	"shout/project/source"
@@ -108,8 +108,8 @@ func (f *indexedFile) read(text string) {
 }
 
 var (
-	subcommandPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z][a-z0-9_:-]*$`) })
-	flagPattern       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^--?[A-Za-z][\w-]*`) })
+	subcommandPattern = lazy.Regexp(`^[a-z][a-z0-9_:-]*$`)
+	flagPattern       = lazy.Regexp(`^--?[A-Za-z][\w-]*`)
 )
 
 // learn notes a call's flags, and the one or two words after its program that look like subcommands.

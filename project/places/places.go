@@ -4,11 +4,10 @@ package places
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
-	"sync"
 
 	"shout/parser"
+	"shout/parser/lazy"
 )
 
 // The limits that keep a search of any output quick.
@@ -25,9 +24,7 @@ type Place struct {
 
 // pattern matches `File "path", line 3` as in Python, `path:3` as in compilers,
 // `path: line 3` as in bash, `path: 3:` as in dash, and `path line 3` as in Perl.
-var pattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:File "([^"\n]+)", line |(?:file://)?([^\s:"'()\[\]<>,=]+)(?::|: line |: | line ))(\d{1,9})`)
-})
+var pattern = lazy.Regexp(`(?:File "([^"\n]+)", line |(?:file://)?([^\s:"'()\[\]<>,=]+)(?::|: line |: | line ))(\d{1,9})`)
 
 // Find returns the places in the end of a text, where errors come. A relative path is looked for in each of the roots:
 // within one that is a directory, or as the name of one that is a file. expand, if not nil, is applied to each path first.

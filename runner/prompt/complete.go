@@ -7,15 +7,17 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"shout/parser/lazy"
 )
 
 var (
 	// lastWord is the word before the cursor. A backslash quotes the character after it.
-	lastWord = lazyRegexp(`(?:\\.|[^\s;&|<>()=\\↵])*$`)
+	lastWord = lazy.Regexp(`(?:\\.|[^\s;&|<>()=\\↵])*$`)
 	// commandStart is what comes before a command's name.
-	commandStart = lazyRegexp(`(^|[;&|(↵])\s*$`)
-	quoted       = lazyRegexp(`\\(.)`)
-	special      = lazyRegexp("[\\s;&|<>()=\\\\'\"`$*?\\[\\]{}#~!^]")
+	commandStart = lazy.Regexp(`(^|[;&|(↵])\s*$`)
+	quoted       = lazy.Regexp(`\\(.)`)
+	special      = lazy.Regexp("[\\s;&|<>()=\\\\'\"`$*?\\[\\]{}#~!^]")
 )
 
 // complete returns what Tab adds to the text before the cursor, and the names that fit there.

@@ -11,13 +11,12 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"regexp"
 	"strings"
-	"sync"
 	"syscall"
 
 	"golang.org/x/term"
 
+	"shout/parser/lazy"
 	"shout/parser/shellscan"
 	"shout/runner/shell"
 	"shout/runner/terminal"
@@ -90,12 +89,7 @@ func Run(ctx context.Context, session shell.Session, options Options) error {
 }
 
 // leaves matches a command that only ends the shell. It is not run, so that the teardowns have the shell's state.
-var leaves = lazyRegexp(`^\s*(exit|logout)(\s+\d+)?\s*;?\s*$`)
-
-// lazyRegexp compiles a pattern when it is first used, since most runs have no prompt.
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
+var leaves = lazy.Regexp(`^\s*(exit|logout)(\s+\d+)?\s*;?\s*$`)
 
 // show writes to the terminal, which is in raw mode.
 func show(text string) {

@@ -88,8 +88,13 @@ func (g *Guard) startValue(name string) string {
 // findMissing asks the shell for its variables, and returns those that are missing.
 func (g *Guard) findMissing(ctx context.Context, session shell.Session, teardown usage, complete bool) (map[string]reason, error) {
 	names := slices.Collect(maps.Keys(g.histories))
-	if !complete {
-		for _, r := range teardown.reads {
+	// suspects are those that the teardown cannot do without, and a script that shout could not read was perhaps to set.
+	suspects := map[string]bool{}
+	for _, r := range teardown.reads {
+		if g.rule.summary().sourcesUnknown && !r.hasDefault && !r.isSetFirst && !r.isInFunction {
+			suspects[r.name] = true
+		}
+		if !complete || suspects[r.name] {
 			names = append(names, r.name)
 		}
 	}
@@ -103,6 +108,9 @@ func (g *Guard) findMissing(ctx context.Context, session shell.Session, teardown
 	for _, name := range names {
 		value, isSet := values[name]
 		why := g.judge(name, value, isSet)
+		if _, isKnown := g.histories[name]; !isKnown && suspects[name] && isSet && value == "" {
+			why = empty
+		}
 		// A script may leave many settings unset on purpose, such as PYTHONHOME, and no value is harmless for those.
 		matters := !g.histories[name].isOnlySourced || teardown.isMisledBy(name, why)
 		if why != notMissing && matters {

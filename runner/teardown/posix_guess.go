@@ -3,13 +3,14 @@ package teardown
 import (
 	"strings"
 
+	"shout/parser/lazy"
 	"shout/parser/shellscan"
 )
 
 var (
-	guessedAssignment = lazyRegexp(`(?:^|[\s;&|({"'])([A-Za-z_]\w*)=((?:"[^"]*"|\$\([^)]*\)|[^\s;&|])*)`)
-	guessedLoop       = lazyRegexp(`\b(?:for|foreach|select) +([A-Za-z_]\w*)|\bread +([\w -]+)`)
-	guessedRead       = lazyRegexp(`\$(?:\{(?:\([^)]*\))?[#!=~^]*([A-Za-z_]\w*)(:?[-+])?|[#=~^]?([A-Za-z_]\w*))`)
+	guessedAssignment = lazy.Regexp(`(?:^|[\s;&|({"'])([A-Za-z_]\w*)=((?:"[^"]*"|\$\([^)]*\)|[^\s;&|])*)`)
+	guessedLoop       = lazy.Regexp(`\b(?:for|foreach|select) +([A-Za-z_]\w*)|\bread +([\w -]+)`)
+	guessedRead       = lazy.Regexp(`\$(?:\{(?:\([^)]*\))?[#!=~^]*([A-Za-z_]\w*)(:?[-+])?|[#=~^]?([A-Za-z_]\w*))`)
 )
 
 // guessUsage reads code that the parser rejects, since it does not know all shell, and

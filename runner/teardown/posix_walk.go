@@ -7,6 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"shout/parser/lazy"
 	"shout/parser/shellscan"
 )
 
@@ -179,7 +180,7 @@ type presenceTest struct {
 	failsIfSet bool
 }
 
-var presencePattern = lazyRegexp(`^(?:test|\[\[?) +(-[nzdefs] +)?"\$\{?(\w+)(:?-|:?\+\w+)?\}?"(?: +\]\]?)?$`)
+var presencePattern = lazy.Regexp(`^(?:test|\[\[?) +(-[nzdefs] +)?"\$\{?(\w+)(:?-|:?\+\w+)?\}?"(?: +\]\]?)?$`)
 
 // presenceTestOf takes a test without a default only in a sourced script.
 func presenceTestOf(statement *syntax.Stmt, s scope) (presenceTest, bool) {
@@ -326,6 +327,7 @@ func (w *walker) follow(name string, s scope) bool {
 // followScript walks the script that a call sources, if it is known.
 func (w *walker) followScript(node *syntax.CallExpr, s scope) {
 	script := w.known.scriptOf[s.text(node)]
+	w.usage.sourcesUnknown = w.usage.sourcesUnknown || script == nil && s.reach != never
 	if script == nil || s.reach == never || w.followed[call{script.tree, s.reach}] {
 		return
 	}

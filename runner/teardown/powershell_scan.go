@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"shout/parser/lazy"
 )
 
 // script is PowerShell code as it is being read. No Go library parses PowerShell,
@@ -34,20 +36,20 @@ type opening struct {
 }
 
 var (
-	psVariable = lazyRegexp(`^\$(?:\{(?:(\w+):)?(\w+)\}|(?:(\w+):)?(\w+))`)
-	psWord     = lazyRegexp(`^[\w-]+`)
+	psVariable = lazy.Regexp(`^\$(?:\{(?:(\w+):)?(\w+)\}|(?:(\w+):)?(\w+))`)
+	psWord     = lazy.Regexp(`^[\w-]+`)
 	// psInert matches a comment, an escaped character, or a string in which nothing is expanded.
-	psInert    = lazyRegexp("^(?s:<#.*?#>|#[^\n]*|`.|@'\n.*?\n'@|'[^']*')")
-	psFunction = lazyRegexp(`^(?i:function|filter)\s+(?:\w+:)?([\w-]+)`)
+	psInert    = lazy.Regexp("^(?s:<#.*?#>|#[^\n]*|`.|@'\n.*?\n'@|'[^']*')")
+	psFunction = lazy.Regexp(`^(?i:function|filter)\s+(?:\w+:)?([\w-]+)`)
 	// psAssignment follows the first variable of "$a = x", "$a, $b = x" and "$a ??= x".
-	psAssignment = lazyRegexp(`^(?:\s*,\s*\$[\w:]+)*\s*(?:\?\?)?=\s*((?:'[^']*'|"[^"]*"|[^;\n}])*)`)
-	psLoop       = lazyRegexp(`^\s+(?i:in)\s`)
-	psDefault    = lazyRegexp(`^\s*\?\?`)
-	psLiteral    = lazyRegexp(`^(?:'([^']*)'|"([^"$]*)"|@\(\)|@\{|\$null)$`)
-	psTestEnd    = lazyRegexp(`^\s*\)\s*\{`)
-	psTestStart  = lazyRegexp(`(?i)\bif\s*\(\s*(?:\$null\s+-ne\s+)?$`)
+	psAssignment = lazy.Regexp(`^(?:\s*,\s*\$[\w:]+)*\s*(?:\?\?)?=\s*((?:'[^']*'|"[^"]*"|[^;\n}])*)`)
+	psLoop       = lazy.Regexp(`^\s+(?i:in)\s`)
+	psDefault    = lazy.Regexp(`^\s*\?\?`)
+	psLiteral    = lazy.Regexp(`^(?:'([^']*)'|"([^"$]*)"|@\(\)|@\{|\$null)$`)
+	psTestEnd    = lazy.Regexp(`^\s*\)\s*\{`)
+	psTestStart  = lazy.Regexp(`(?i)\bif\s*\(\s*(?:\$null\s+-ne\s+)?$`)
 	// psSetter matches a cmdlet, parameter or method that assigns the variable that it names.
-	psSetter = lazyRegexp(`^(?i:(?:(?:Set|New)-Variable(?:\s+-Name)?|-OutVariable)\s+['"]?(\w+)|` +
+	psSetter = lazy.Regexp(`^(?i:(?:(?:Set|New)-Variable(?:\s+-Name)?|-OutVariable)\s+['"]?(\w+)|` +
 		`(?:(?:Set|New)-Item\s+(?:-Path\s+)?['"]?env:[/\\]?|SetEnvironmentVariable\(\s*['"])(\w+))`)
 )
 

@@ -2,9 +2,7 @@ package teardown
 
 import (
 	"maps"
-	"regexp"
 	"slices"
-	"sync"
 
 	"shout/parser/shellscan"
 )
@@ -51,6 +49,8 @@ type usage struct {
 	emptyLooksUnset []string
 	// runsUnseenCode is set unless the command runs only programs that take all they need as arguments.
 	runsUnseenCode bool
+	// sourcesUnknown is set if the command sources a script that could not be read beforehand.
+	sourcesUnknown bool
 }
 
 // reach says whether an assignment happens when its command succeeds.
@@ -122,7 +122,9 @@ type summary struct {
 	// assigned names the variables that the commands assign. Those of a teardown count only after its turn.
 	assigned []string
 	// sourced names those that they assign by way of a sourced script.
-	sourced         []string
+	sourced []string
+	// sourcesUnknown is set if a command may assign any variable at all, by way of such a script.
+	sourcesUnknown  bool
 	emptyLooksUnset map[string]bool
 }
 
@@ -134,6 +136,7 @@ func (r *Rule) summarize() *summary {
 		assigned[r.language.shellName(name)] = true
 	}
 	for _, code := range r.file.Commands {
+		s.sourcesUnknown = s.sourcesUnknown || s.usage[code].sourcesUnknown
 		for _, a := range s.usage[code].assignments {
 			if a.isSourced {
 				sourced[a.name] = true
@@ -153,9 +156,4 @@ func (r *Rule) summarize() *summary {
 		slices.SortStableFunc(s.usage[code].reads, func(a, b read) int { return a.start - b.start })
 	}
 	return s
-}
-
-// lazyRegexp compiles a pattern at its first use, so that a run without a teardown does not pay for it.
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
