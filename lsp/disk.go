@@ -2,6 +2,9 @@ package lsp
 
 import (
 	"context"
+	"errors"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -93,7 +96,7 @@ func (w *diskWatch) retarget() {
 		_, wasWatched := slices.BinarySearch(w.dependencies, path)
 		// A transcript in the workspace has been watched all along, and a run of all adds a great many.
 		inWorkspace := slices.ContainsFunc(folders, func(folder string) bool { return config.Within(folder, path) })
-		if !wasWatched && (!inWorkspace || !plan.FormatOf(path).Expectations) {
+		if !wasWatched && (!inWorkspace || !plan.FormatOf(path).Expectations || isGone(path)) {
 			added = append(added, path)
 		}
 	}
@@ -107,6 +110,12 @@ func (w *diskWatch) retarget() {
 	if hasNewFolder {
 		w.server.testsChanged()
 	}
+}
+
+// isGone tells of a file that the watcher may never report, because it came and went before the disk had settled.
+func isGone(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 func (w *diskWatch) takeChanges() {
