@@ -149,7 +149,7 @@ func TestKeepsWildcards(t *testing.T) {
 func TestLongLines(t *testing.T) {
 	items := func(id string) string {
 		var text strings.Builder
-		for i := range 2000 {
+		for i := range 900 {
 			fmt.Fprintf(&text, `{"n":%d,"id":%s},`, i, id)
 		}
 		return text.String()

@@ -2,6 +2,9 @@ package proc
 
 import "golang.org/x/sys/unix"
 
+// ownSession seems new, as every session does, when process ids start again from the bottom.
+var ownSession, _ = unix.Getsid(0)
+
 // Watch finds the processes that a session starts. Most commands leave none
 // behind, and finding that out is cheap.
 type Watch struct {
@@ -34,7 +37,7 @@ func (w *Watch) New(session int) (members, strangers []int) {
 			id, err := unix.Getsid(pid)
 			switch {
 			case err != nil:
-			case id != session && (!w.ids.isNewSince(w.marked, id) || isChild(id)):
+			case id != session && (!w.ids.isNewSince(w.marked, id) || id == ownSession || isChild(id)):
 			case isThread(pid):
 			case id == session:
 				members = append(members, pid)

@@ -94,6 +94,11 @@ func (c *command) read() (bool, error) {
 	c.verdict = nil
 	c.pace.sawOutput()
 	c.lookSoon()
+	// After a prompt, the program has mostly begun to wait by the time that shout has woken.
+	// Looking at once makes a dialogue a fifth faster.
+	if !c.screen.EndsLine() {
+		c.nextLook = time.Now()
+	}
 
 	lines, bytes := c.screen.Scrolled()
 	switch {

@@ -109,6 +109,9 @@ func (s *Screen) ApplicationCursorKeys() bool {
 	return s.modes.applicationCursorKeys
 }
 
+// EndsLine reports whether the output that is yet to be drawn ends with a newline, as a prompt seldom does.
+func (s *Screen) EndsLine() bool { return bytes.HasSuffix(s.undrawn, []byte("\n")) }
+
 // Scrolled returns how many lines and bytes have scrolled off since the last frame.
 func (s *Screen) Scrolled() (lines, size int) { return s.history.count, len(s.history.text) }
 
