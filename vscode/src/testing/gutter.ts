@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 
 /** VS Code sends changes to items in batches, 200 ms apart, and draws them 100 ms later. */
 const shiftMs = 1000;
+const batchMs = 300;
 
 /**
  * Keeps the gutter's icons up to date. VS Code draws an icon again when its state or its line changes, but not
@@ -11,6 +12,12 @@ const shiftMs = 1000;
 export class Gutter {
   private readonly ranges = new WeakMap<vscode.TestItem, vscode.Range>();
   private readonly shifted = new WeakMap<vscode.TestItem, NodeJS.Timeout>();
+  private readonly movedBackAt = new WeakMap<vscode.TestItem, number>();
+
+  /** Reports whether VS Code may still have an item a part of a line below its heading. */
+  isShifted(item: vscode.TestItem): boolean {
+    return this.shifted.has(item) || Date.now() < (this.movedBackAt.get(item) ?? 0) + batchMs;
+  }
 
   rangeOf(item: vscode.TestItem): vscode.Range | undefined {
     return this.ranges.get(item);
@@ -27,6 +34,7 @@ export class Gutter {
     if (!range) return;
     const moveBack = () => {
       this.shifted.delete(item);
+      this.movedBackAt.set(item, Date.now());
       item.range = range;
     };
     clearTimeout(this.shifted.get(item));

@@ -1,4 +1,4 @@
-import type * as vscode from "vscode";
+import * as vscode from "vscode";
 import type { Target } from "../protocol";
 import type { Tree } from "./tree";
 
@@ -9,6 +9,10 @@ export interface Choice extends Target {
 
 /** Returns what a request stands for in the files as they are now. An item that has gone is left out. */
 export async function choose(tree: Tree, request: vscode.TestRunRequest): Promise<Choice[]> {
+  if (request.include?.length === 1 && request.include.some((item) => tree.mayBeMistaken(item))) {
+    vscode.window.setStatusBarMessage("shout: the tests were being drawn anew, so nothing ran; try again", 5000);
+    return [];
+  }
   await (request.include ? tree.relist(request.include.map(({ uri }) => String(uri))) : tree.refreshAll());
   return [...selectByFile(tree, request)].flatMap(([uri, items]) => {
     const outline = tree.outline(uri);

@@ -53,6 +53,20 @@ export class Tree {
     return this.isolated.has(outline);
   }
 
+  /**
+   * Reports whether "Run Test at Cursor" may have chosen an item by mistake. While the gutter has shifted a
+   * section, a cursor on its heading lies above it, in the item before it or in its parent.
+   */
+  mayBeMistaken(item: vscode.TestItem): boolean {
+    const editor = vscode.window.activeTextEditor;
+    const outline = this.outlines.get(String(item.uri));
+    if (!editor || !outline || editor.document.uri.toString() !== String(item.uri)) return false;
+    const index = outline.findIndex(({ from }, i) => i > 0 && from > 0 && from === editor.selection.active.line);
+    const section = outline[index]?.item;
+    if (!section || !this.gutter.isShifted(section)) return false;
+    return item === outline[index - 1]?.item || (item === section.parent && item !== outline[0].item);
+  }
+
   uris(): string[] {
     return [...this.outlines.keys()];
   }

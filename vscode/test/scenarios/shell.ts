@@ -32,7 +32,11 @@ export const shell: Scenario = {
       await ui.command("shout: Run File");
       await ui.see(".statusbar-item", "state.shout: 3 passed, 1 failed");
       folder.remove("teardown.log");
-      await ui.command("Test: Debug Test at Cursor");
+      // Just after a run, VS Code would take the cursor to be in the section above. Nothing opens then.
+      await eventually(async () => {
+        await ui.command("Test: Debug Test at Cursor");
+        await ui.find(".terminal .xterm-rows").waitFor({ timeout: 5000 });
+      });
       await ui.see(".terminal .xterm-rows", /A shell before state\.shout:6.*shout ~ \$/s);
       await ui.command("Terminal: Kill the Active Terminal Instance");
       await eventually(() => assert.equal(folder.read("teardown.log"), "ran\n"));
