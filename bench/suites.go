@@ -52,6 +52,10 @@ func benchCases() {
 	bats := "setup() { cd \"$BATS_TEST_TMPDIR\"; echo shared > f; }\n" + repeat(cases, func(i int) string {
 		return fmt.Sprintf("@test case%d {\nrun cat f\n[ \"$output\" = shared ]\nrun basename a/%[1]d\n[ \"$output\" = %[1]d ]\n}\n", i)
 	})
+	if name := "200 isolated cases of two programs"; wanted(name) {
+		script := repeat(cases, func(i int) string { return fmt.Sprintf("sh -c 'echo shared > f; cat f; basename a/%d; :'\n", i) })
+		compare(name, testOf(one(transcript), 2*cases+1), "bare `sh`", peerOf("sh", script, fmt.Sprint(cases-1)))
+	}
 	for _, options := range [][]string{nil, {"--parallel"}} {
 		if name := strings.TrimSpace("200 isolated cases of two programs " + strings.Join(options, "")); wanted(name) {
 			compare(name, testOf(one(transcript), 2*cases+1, options...), "bats", peerOf("bats", bats, fmt.Sprint("ok ", cases)))
