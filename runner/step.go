@@ -154,7 +154,7 @@ func (in *instance) records(step *plan.Step) bool {
 func (in *instance) send(ctx context.Context, step *plan.Step, request shell.Request) *event.Result {
 	request.Code = in.kit.Code(request.Code)
 	outcome := in.session().Run(ctx, request)
-	in.guard.Ran(step.Run, outcome)
+	in.guard.Ran(ctx, in.session(), step.Run, outcome)
 	return in.judge(step, outcome)
 }
 

@@ -20,12 +20,19 @@ const (
 	unset
 	empty
 	inherited
+	// derived is one that was made from something missing.
+	derived
 	// unsetAndUnknown is one that the file does not assign. It counts only after an incomplete run.
 	unsetAndUnknown
 )
 
-func (r reason) String() string {
-	switch r {
+func (r reason) hasValue() bool { return r == inherited || r == derived }
+
+// explain returns the words that follow the name of a missing variable.
+func (g *Guard) explain(name string, why reason) string {
+	switch why {
+	case derived:
+		return "was made from " + g.histories[name].derivedFrom
 	case empty:
 		return "is empty"
 	case inherited:
@@ -47,6 +54,8 @@ type history struct {
 	wasMissing reason
 	// isOnlySourced is set if nothing but a sourced script assigns the variable.
 	isOnlySourced bool
+	// derivedValue is a value that was made from something missing, and derivedFrom says from what.
+	derivedValue, derivedFrom string
 }
 
 // recordOwn records the variables of @env and @each, which every shell starts with.
@@ -73,6 +82,9 @@ func (g *Guard) record(a assignment, succeeded bool) {
 	// A branch that assigns a literal equal to the inherited value gives the same result whether or not it ran.
 	isSame := succeeded && a.reach != never && a.value.isLiteral && a.value.text == g.startValue(a.name)
 	h.isAssigned = h.isAssigned || happened || isSame
+	if happened {
+		h.derivedValue = ""
+	}
 	g.histories[a.name] = h
 }
 
@@ -138,6 +150,8 @@ func (g *Guard) judge(name, value string, isSet bool) reason {
 		return unset
 	case value == g.harmless(name):
 		return h.wasMissing
+	case value == h.derivedValue:
+		return derived
 	case value == g.startValue(name) && !h.isAssigned:
 		return inherited
 	}

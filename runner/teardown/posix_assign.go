@@ -116,11 +116,15 @@ func (w *walker) declare(node *syntax.DeclClause, s scope) {
 }
 
 func (w *walker) assignment(a *syntax.Assign, s scope) {
+	firstRead := len(w.plainReads)
 	w.children(a, s)
 	if a.Name == nil {
 		return
 	}
 	name, v := a.Name.Value, valueOf(a.Value)
+	if !v.isLiteral && a.Index == nil && !a.Append {
+		v.recipe = recipeOf(a.Value, w.plainReads[firstRead:])
+	}
 	if a.Array != nil || a.Index != nil {
 		w.usage.emptyLooksUnset = append(w.usage.emptyLooksUnset, name)
 	}
@@ -131,6 +135,8 @@ func (w *walker) assignment(a *syntax.Assign, s scope) {
 	}
 	if !extends {
 		w.assign(name, v, s)
+	} else if !s.locals[name] {
+		w.usage.extensions = append(w.usage.extensions, assignment{name: name, reach: s.reach, value: v, isSourced: s.isSourced})
 	}
 }
 

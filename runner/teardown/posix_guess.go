@@ -10,6 +10,7 @@ import (
 var (
 	guessedAssignment = lazy.Regexp(`(?:^|[\s;&|({"'])([A-Za-z_]\w*)=((?:"[^"]*"|\$\([^)]*\)|[^\s;&|])*)`)
 	guessedLoop       = lazy.Regexp(`\b(?:for|foreach|select) +([A-Za-z_]\w*)|\bread +([\w -]+)`)
+	guessedVariable   = lazy.Regexp(`\$(?:\{([A-Za-z_]\w*)\}|([A-Za-z_]\w*))`)
 	guessedRead       = lazy.Regexp(`\$(?:\{(?:\([^)]*\))?[#!=~^]*([A-Za-z_]\w*)(:?[-+])?|[#=~^]?([A-Za-z_]\w*))`)
 )
 
@@ -30,7 +31,8 @@ func guessUsage(code string) usage {
 		case !strings.ContainsAny(right, "$`("):
 			add(name, literalValue(strings.Trim(right, `"'`)), at[1])
 		case !strings.Contains(right, ":$"+name) && !strings.Contains(right, "$"+name+":"):
-			add(name, value{}, at[1])
+			made := recipeOfText(right, guessedVariable(), func(match []string) string { return match[1] + match[2] })
+			add(name, value{recipe: made}, at[1])
 		}
 	}
 	for _, at := range guessedLoop().FindAllStringIndex(code, -1) {

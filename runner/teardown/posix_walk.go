@@ -20,6 +20,8 @@ type walker struct {
 	followed map[call]bool
 	// set holds the variables that have been assigned so far.
 	set map[string]bool
+	// plainReads names each variable that has been read without a default, in order.
+	plainReads []string
 }
 
 // call is one of a function, or of a sourced script.
@@ -266,6 +268,9 @@ func (w *walker) arithmetic(root syntax.Node, s scope) {
 func (w *walker) read(name *syntax.Lit, hasDefault bool, s scope) {
 	if !shellscan.IsName(name.Value) || s.locals[name.Value] || !hasDefault && slices.Contains(s.tested, name.Value) {
 		return
+	}
+	if !hasDefault {
+		w.plainReads = append(w.plainReads, name.Value)
 	}
 	if s.isSourced {
 		w.readIndirectly(name.Value, hasDefault)

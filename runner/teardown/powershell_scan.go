@@ -35,9 +35,13 @@ type opening struct {
 	isParameters     bool
 }
 
+// psVariablePattern has a drive and a name in its first two groups, or in its last two.
+const psVariablePattern = `\$(?:\{(?:(\w+):)?(\w+)\}|(?:(\w+):)?(\w+))`
+
 var (
-	psVariable = lazy.Regexp(`^\$(?:\{(?:(\w+):)?(\w+)\}|(?:(\w+):)?(\w+))`)
-	psWord     = lazy.Regexp(`^[\w-]+`)
+	psVariable    = lazy.Regexp(`^` + psVariablePattern)
+	psAnyVariable = lazy.Regexp(psVariablePattern)
+	psWord        = lazy.Regexp(`^[\w-]+`)
 	// psInert matches a comment, an escaped character, or a string in which nothing is expanded.
 	psInert    = lazy.Regexp("^(?s:<#.*?#>|#[^\n]*|`.|@'\n.*?\n'@|'[^']*')")
 	psFunction = lazy.Regexp(`^(?i:function|filter)\s+(?:\w+:)?([\w-]+)`)
@@ -133,11 +137,7 @@ func (s *script) variable(at int, isInString bool) int {
 	if match == nil {
 		return 1
 	}
-	drive, bare := strings.ToLower(match[1]+match[3]), match[2]+match[4]
-	name := powerShell{}.shellName(bare)
-	if drive == "env" {
-		name = environmentPrefix + bare
-	}
+	name, drive := powerShellName(match), strings.ToLower(match[1]+match[3])
 	end := at + len(match[0])
 	after := s.code[end:]
 	if isInString {
@@ -157,6 +157,9 @@ func (s *script) variable(at int, isInString bool) int {
 			s.read(name, at, end, true)
 		}
 		s.assign(name, powerShellValue(right[1]), outlastsCall, end+len(right[0]))
+	case right != nil:
+		s.read(name, at, end, hasDefault)
+		s.usage.extensions = append(s.usage.extensions, assignment{name: name, reach: maybe, value: powerShellValue(right[1])})
 	default:
 		s.read(name, at, end, hasDefault)
 	}
@@ -164,6 +167,14 @@ func (s *script) variable(at int, isInString bool) int {
 		s.tested = name
 	}
 	return len(match[0])
+}
+
+// powerShellName returns the name of the variable in a match of psVariablePattern.
+func powerShellName(match []string) string {
+	if strings.EqualFold(match[1]+match[3], "env") {
+		return environmentPrefix + match[2] + match[4]
+	}
+	return powerShell{}.shellName(match[2] + match[4])
 }
 
 // extends reports whether the right side of an assignment joins the variable with more, as "$x:$env:A" does.
@@ -177,7 +188,10 @@ func powerShellValue(right string) value {
 	if match := psLiteral().FindStringSubmatch(strings.TrimSpace(right)); match != nil {
 		return literalValue(match[1] + match[2])
 	}
-	return value{}
+	if strings.Contains(right, "??") {
+		return value{}
+	}
+	return value{recipe: recipeOfText(strings.TrimSpace(right), psAnyVariable(), powerShellName)}
 }
 
 func (s *script) read(name string, start, end int, hasDefault bool) {

@@ -88,13 +88,18 @@ func (r *Rule) NewGuard(instance Instance) *Guard {
 	return g
 }
 
-// Ran records a command that the shell ran. Teardowns count too.
-func (g *Guard) Ran(code string, outcome shell.Outcome) {
+// Ran records a command that a session ran. Teardowns count too.
+func (g *Guard) Ran(ctx context.Context, session shell.Session, code string, outcome shell.Outcome) {
 	if g == nil {
 		return
 	}
-	for _, a := range g.rule.summary().usage[code].assignments {
+	command := g.rule.summary().usage[code]
+	for _, a := range command.assignments {
 		g.record(a, outcome.Err == nil && outcome.Status == 0)
+	}
+	if session.Alive() {
+		// The teardowns run after an interrupt too, and in this shell.
+		g.recordDerived(context.WithoutCancel(ctx), session, command)
 	}
 }
 
@@ -167,7 +172,7 @@ func (g *Guard) refusal(teardown usage, missing map[string]reason) error {
 		if !isMissing || r.hasDefault || r.isSetFirst || r.isInFunction && why != unsetAndUnknown {
 			continue
 		}
-		if cause := g.rule.language.display(r.name) + " " + why.String(); !slices.Contains(causes, cause) {
+		if cause := g.rule.language.display(r.name) + " " + g.explain(r.name, why); !slices.Contains(causes, cause) {
 			causes = append(causes, cause)
 		}
 	}
@@ -206,7 +211,7 @@ func (g *Guard) replace(ctx context.Context, session shell.Session, teardown usa
 	}
 	for _, name := range names {
 		if outcome.Variables[name] != wanted[name] && teardown.runsUnseenCode {
-			return fmt.Errorf("%s %s, and is read-only", g.rule.language.display(name), missing[name])
+			return fmt.Errorf("%s %s, and is read-only", g.rule.language.display(name), g.explain(name, missing[name]))
 		}
 	}
 	return nil

@@ -26,6 +26,7 @@ type example struct {
 // scripts are in the directory of every example.
 var scripts = map[string]string{
 	"lib":   `f() { echo "$(echo "$W")/"; }`,
+	"paths": "ROOT=$(false) FLAGS=$(false)\nOUT=$ROOT/out RUN=\"prog $FLAGS\"\n",
 	"outer": "if false; then . ./outer; fi\n. ./work\nstart\n",
 	"work": `GOOD=$(echo good)
 start() { DIR=$(false); if false; then DATA=$PWD FORCE=1 QUIET=-q STYLE=$1; fi; }
@@ -36,7 +37,11 @@ unused() { UNUSED=1; }
 `,
 }
 
-const inheritedData = "$DATA still has the value that shout inherited"
+const (
+	inheritedData = "$DATA still has the value that shout inherited"
+	fromEmptyW    = " was made from $W, which is empty"
+	fromNothing   = " was made from an empty value"
+)
 
 var posixExamples = map[string]example{
 	"set":                   {commands: "W=w; F=\nfalse", teardowns: `echo "${W}[$F]$OTHER"`, want: "w[]"},
@@ -93,9 +98,42 @@ var posixExamples = map[string]example{
 	"eval":                          {commands: "eval \"W=$(false)\"\n#eval 'DATA=$PWD'", teardowns: "echo $W $DATA", want: "$W is empty; " + inheritedData},
 	"code that the parser rejects":  {commands: "false && W=$PWD; fi", teardowns: "echo $W\necho ${W-} $W; fi", want: "$W is not set\n$W is not set"},
 	"@env":                          {own: []string{"DATA=mine", "F=", "W=w"}, commands: "unset W\n#DATA=x", teardowns: "echo $DATA$F\necho $W", want: "mine\n$W is not set"},
-	"a fresh shell":                 {own: []string{"E=e"}, commands: "W=w F= DATA=/users/own; cd /\nexit", teardowns: "echo $W $F $DATA\necho $E $(ls)", want: "$W is not set; $F is not set; " + inheritedData + "\ne lib outer work"},
+	"a fresh shell":                 {own: []string{"E=e"}, commands: "W=w F= DATA=/users/own; cd /\nexit", teardowns: "echo $W $F $DATA\necho $E $(ls)", want: "$W is not set; $F is not set; " + inheritedData + "\ne lib outer paths work"},
 	"read-only":                     {commands: ". ./lib; readonly W=$(false)", teardowns: "f\necho plain ${W-none}", want: "$W is empty, and is read-only\nplain none"},
 	"options and jobs":              {commands: "set -eu; false && W=w; sleep 60 & job=$!\n#true", teardowns: "kill $job; wait $job 2>/dev/null || echo $?", want: "143"},
+}
+
+var derivedExamples = map[string]example{
+	"made from a missing one": {
+		commands:  "W=$(false)\nA=$W/a; export B=\"$HOME/${W}\" \"C=$W/c\"\nD=~/$W; E=name-$W\nF=$A/f",
+		teardowns: "echo $A\necho $B\necho $C\necho $D\necho $E\necho $F\nsh -c 'echo $B'\necho ${A-none}",
+		want: "$A" + fromEmptyW + "\n$B" + fromEmptyW + "\n$C" + fromEmptyW + "\n$D" + fromEmptyW + "\n$E" + fromEmptyW +
+			"\n$F was made from $A, which" + fromEmptyW + "\nTEMP/missing/B\nnone",
+	},
+	"made from an inherited one": {
+		commands: "#DATA=$PWD\nA=${DATA:?}/cache", teardowns: "echo $A",
+		want: "$A was made from $DATA, which still has the value that shout inherited",
+	},
+	"made by way of a command": {
+		commands:  "W=$(false); A=$(echo \"$W/a\") B=${W%/}/b C=$W/$((1 + 1))",
+		teardowns: "echo $A\necho $B\necho $C",
+		want:      "$A" + fromEmptyW + "\n$B" + fromEmptyW + "\n$C" + fromEmptyW,
+	},
+	"made from nothing": {
+		commands:  "A=$(false)/a\nB=$HOME/$(false)\nf() { local d=; C=$d/c D=$1/d; }; f\nE=$(false)\nE=$E/e",
+		teardowns: "echo $A\necho $B\necho $C\necho $D\necho $E",
+		want:      "$A" + fromNothing + "\n$B" + fromNothing + "\n$C" + fromNothing + "\n$D" + fromNothing + "\n$E" + fromNothing,
+	},
+	"made too early, and extended": {commands: "W=$(false)\nA=$W/a\nW=w\nA=$A/b", teardowns: "echo $A", want: "$A" + fromEmptyW},
+	"made in a branch":             {commands: "W=$(false)\nif true; then A=$W/a; fi", teardowns: "echo $A", want: "$A" + fromEmptyW},
+	"made well": {
+		commands: "W=w; P=; X=$(false)\nA=$W/a B=$P/b C=${X-}/c D=$OTHER/d E=e$(true)\nunset W\nT=t; F=$T/f; unset T\n" +
+			"if [ -n \"$X\" ]; then G=$X/g; else G=else/g; fi\nfor l in h/h ''; do H=${H:-$l}; done\nI=$X/i\nI=/i\nJ=$X/j\nJ=$(echo j)",
+		teardowns: "echo $A $B $C $D $E $F $G $H $I $J",
+		want:      "w/a /b /c /d e t/f else/g h/h /i j",
+	},
+	"made in a script": {commands: ". ./paths", teardowns: "echo $OUT\necho $RUN", want: "$OUT was made from $ROOT, which is empty\nprog"},
+	"the state stays":  {commands: "W=w\nA=$W/a; (exit 3)\nS=$?", teardowns: "echo $A $S", want: "w/a 3"},
 }
 
 var arrayExamples = map[string]example{
@@ -103,6 +141,11 @@ var arrayExamples = map[string]example{
 		commands:  "typeset -A m; m[k]=v; none=(); failed=($(false)); some=(a b)",
 		teardowns: "echo ${m[k]} ${none[@]} ${some[@]}\necho ${failed[1]}/",
 		want:      "v a b\n$failed is not set",
+	},
+	"made from an array": {
+		commands:  "typeset -A m; m[k]=v; failed=($(false))\nA=${m[k]}/a B=${failed[1]}/b",
+		teardowns: "echo $A\necho $B",
+		want:      "v/a\n$B" + fromNothing,
 	},
 	"declarations": {commands: "f() { typeset DATA=x; }; f; false && printf -v P x; false && typeset -i N=1", teardowns: "echo $DATA\necho $P $N", want: "/users/own\n$P is not set; $N is not set"},
 }
@@ -115,6 +158,13 @@ var powerShellExamples = map[string]example{
 			"if ($lost) { $lost } else { 'b' }\n$lost = 'c'; $lost",
 		want: "w[]\n$lost is not set; $failed is not set; $env:DATA still has the value that shout inherited\nTEMP/missing/lost/\nTEMP/missing/DATA\na\nb\nc",
 	},
+	"derived": {
+		commands: "$w = Get-Item nope -ErrorAction Ignore; $ok = 'ok'\n$a = \"$w/a\"; $env:B = $W + '/b'; if ($true) { $c = \"${w}/c\" }\n" +
+			"$d = \"$ok/d\"; $e = ($w ?? 'x') + '/e'; $f = $w; $f = \"$f/f\"",
+		teardowns: "$a\n$env:B\n$c\n\"$d $e\"\n$f",
+		want: "$a was made from $w, which is not set\n$env:B was made from $w, which is not set\n$c was made from $w, which is not set\n" +
+			"ok/d x/e\n$f" + fromNothing,
+	},
 	"incomplete": {
 		commands:  "function f { $global:work = 'w' }\n#f; $env:DATA = \"x:$env:DATA\"; $env:DATA += 'x'",
 		teardowns: "\"$work/\"\n\"$env:OTHER/$other\"\n$env:DATA\nforeach ($i in 1) { $i | ForEach-Object { $_ } }\n& { param($p) $p } 2",
@@ -126,7 +176,7 @@ func TestRule(t *testing.T) {
 	for _, group := range []struct {
 		shells   string
 		examples map[string]example
-	}{{"sh bash zsh", posixExamples}, {"bash zsh", arrayExamples}, {"pwsh", powerShellExamples}} {
+	}{{"sh bash zsh", posixExamples}, {"sh bash zsh", derivedExamples}, {"bash zsh", arrayExamples}, {"pwsh", powerShellExamples}} {
 		for program := range strings.FieldsSeq(group.shells) {
 			for name, e := range group.examples {
 				t.Run(program+"/"+name, func(t *testing.T) {
@@ -181,7 +231,7 @@ func run(t *testing.T, program string, e example) string {
 			complete = false
 			continue
 		}
-		guard.Ran(code, session.Run(t.Context(), shell.Request{Code: code, Timeout: time.Minute}))
+		guard.Ran(t.Context(), session, code, session.Run(t.Context(), shell.Request{Code: code, Timeout: time.Minute}))
 	}
 	var lines []string
 	for _, code := range file.Teardowns {
@@ -196,7 +246,7 @@ func run(t *testing.T, program string, e example) string {
 			continue
 		}
 		outcome := session.Run(t.Context(), shell.Request{Code: prepared, Timeout: time.Minute})
-		guard.Ran(code, outcome)
+		guard.Ran(t.Context(), session, code, outcome)
 		lines = append(lines, strings.TrimSpace(outcome.Output))
 	}
 	return strings.Join(lines, "\n")

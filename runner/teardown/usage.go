@@ -41,7 +41,9 @@ func languageOf(file File) language {
 // usage is what one command does with variables, in the order written.
 type usage struct {
 	assignments []assignment
-	reads       []read
+	// extensions only add to a variable, as A=$x:$A does.
+	extensions []assignment
+	reads      []read
 	// indirectReads names the variables that a sourced script or a quoted string reads.
 	// The value is true if some such read has no default.
 	indirectReads map[string]bool
@@ -76,6 +78,8 @@ type value struct {
 	text string
 	// isLiteral is set if there are no other parts.
 	isLiteral bool
+	// recipe is set if the value is made from variables, or from text and something that may be empty.
+	recipe *recipe
 }
 
 func literalValue(text string) value { return value{text: text, isLiteral: true} }
@@ -97,11 +101,11 @@ func (u usage) assigns(name string) bool {
 
 // isMisledBy reports whether code that can be seen would act on a variable that is missing for a reason.
 func (u usage) isMisledBy(name string, why reason) bool {
-	// A default stands in for an empty value, and not for an inherited one.
-	if lacksDefault, isRead := u.indirectReads[name]; lacksDefault || isRead && why == inherited {
+	// A default stands in for an empty value, and not for a wrong one.
+	if lacksDefault, isRead := u.indirectReads[name]; lacksDefault || isRead && why.hasValue() {
 		return true
 	}
-	return slices.ContainsFunc(u.reads, func(r read) bool { return r.name == name && (!r.hasDefault || why == inherited) })
+	return slices.ContainsFunc(u.reads, func(r read) bool { return r.name == name && (!r.hasDefault || why.hasValue()) })
 }
 
 // reliesOnDefault reports whether a variable is read with a default, and never without one until it is set.

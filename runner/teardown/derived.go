@@ -1,0 +1,120 @@
+package teardown
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"shout/runner/shell"
+)
+
+// After OUT=$WORK/out, OUT is neither unset nor empty, but it is as harmful as a missing WORK.
+// WORK may change before the teardown, so such an assignment is judged as soon as its command has run.
+
+// recipe is how the right side of an assignment makes its value.
+type recipe struct {
+	// pieces are the parts that can be worked out afterwards.
+	pieces []piece
+	// isPartial is set if there are other parts, and hasRiskyPart if one of those can be empty by mishap, as $(…) and $1 can.
+	isPartial, hasRiskyPart bool
+	// sources names every variable that is read without a default, in any part.
+	sources []string
+}
+
+// piece is some text, or the value of a variable.
+type piece struct{ text, variable string }
+
+// recipeOfText reads a right side that has no syntax tree. nameOf turns a match of variable into a name.
+func recipeOfText(text string, variable *regexp.Regexp, nameOf func(match []string) string) *recipe {
+	r := &recipe{isPartial: strings.ContainsAny(text, "(` ")}
+	text = strings.ReplaceAll(text, `"`, "")
+	between := variable.Split(text, -1)
+	for i, match := range variable.FindAllStringSubmatch(text, -1) {
+		r.pieces = append(r.pieces, piece{text: between[i]}, piece{variable: nameOf(match)})
+		r.sources = append(r.sources, nameOf(match))
+	}
+	if len(r.sources) == 0 {
+		return nil
+	}
+	r.pieces = append(r.pieces, piece{text: between[len(between)-1]})
+	return r
+}
+
+// recordDerived notes the variables that a command has just made from something missing.
+func (g *Guard) recordDerived(ctx context.Context, session shell.Session, command usage) {
+	var derived []assignment
+	var names []string
+	for _, a := range slices.Concat(command.assignments, command.extensions) {
+		if a.value.recipe != nil && a.reach != never && g.canBeMissing(a.name) {
+			derived = append(derived, a)
+			names = append(append(names, a.name), a.value.recipe.sources...)
+		}
+	}
+	if len(derived) == 0 {
+		return
+	}
+	slices.Sort(names)
+	// A request with code would take output that is the next command's. If the shell
+	// cannot answer, the teardowns get a fresh one, which has none of these variables.
+	values := ask(ctx, session, "", slices.Compact(names)).Variables
+	for _, a := range derived {
+		if cause := g.missingPart(a, values); cause != "" {
+			h := g.histories[a.name]
+			h.derivedValue = values[a.name]
+			h.derivedFrom = cause
+			g.histories[a.name] = h
+		}
+	}
+}
+
+func (g *Guard) canBeMissing(name string) bool {
+	_, isKnown := g.histories[name]
+	return isKnown && !g.rule.language.isShellsOwn(name)
+}
+
+// isArray reports whether the shell would need to run code to give a variable's value.
+func (g *Guard) isArray(name string) bool {
+	code, _ := g.rule.language.flatten(name)
+	return g.rule.summary().emptyLooksUnset[name] && code != ""
+}
+
+// missingPart describes what was missing from the value of an assignment, or returns "".
+func (g *Guard) missingPart(a assignment, values map[string]string) string {
+	value, r := values[a.name], a.value.recipe
+	earlier := g.histories[a.name]
+	var known strings.Builder
+	for _, p := range r.pieces {
+		if p.variable == a.name {
+			known.WriteString(earlier.derivedValue)
+		} else {
+			known.WriteString(p.text + values[p.variable])
+		}
+	}
+	// A value that the pieces give shows that this assignment ran, and not one in another branch.
+	isExplained := value == known.String()
+	// Where less is certain, only a path counts. A script may well put an unset $FLAGS in a command line.
+	isPath := strings.Contains(value, "/")
+	isCertain := isExplained && !a.isSourced
+	isLikely := isPath && (isExplained || r.isPartial && a.reach == always)
+	if value == "" || !isCertain && !isLikely {
+		return ""
+	}
+	for _, name := range r.sources {
+		if name == a.name || !g.canBeMissing(name) || g.isArray(name) {
+			continue
+		}
+		sourceValue, isSet := values[name]
+		if why := g.judge(name, sourceValue, isSet); why != notMissing {
+			return g.rule.language.display(name) + ", which " + g.explain(name, why)
+		}
+	}
+	isExtended := slices.Contains(r.sources, a.name)
+	switch {
+	case isExplained && isExtended && earlier.derivedValue != "":
+		return earlier.derivedFrom
+	case isExplained && isPath && (r.hasRiskyPart || isExtended):
+		return "an empty value"
+	}
+	return ""
+}
