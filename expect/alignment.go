@@ -89,6 +89,9 @@ type Alignment struct {
 	Got  Lines
 	// Ops cover both sides, in order.
 	Ops []Op
+
+	// failedPairs is what match found for unordered lines that do not match, until they are compiled again.
+	failedPairs *pairing
 }
 
 // Differs reports whether any lines differ.
@@ -112,6 +115,7 @@ func (a *Alignment) match() bool {
 	if a.Unordered {
 		pairs := pairUnordered(a.Want, a.Got)
 		if !pairs.isComplete() {
+			a.failedPairs = pairs
 			return false
 		}
 		a.Ops, a.Got = pairs.ops()
@@ -125,10 +129,24 @@ func (a *Alignment) match() bool {
 	return true
 }
 
+// matchEach reports whether every stream or frame matches.
+func matchEach(alignments []*Alignment) bool {
+	for _, a := range alignments {
+		if !a.match() {
+			return false
+		}
+	}
+	return true
+}
+
 // align sets Ops, whether or not the sides match.
 func (a *Alignment) align() {
 	if a.Unordered {
-		pairs := pairUnordered(a.Want, a.Got)
+		pairs := a.failedPairs
+		a.failedPairs = nil
+		if pairs == nil {
+			pairs = pairUnordered(a.Want, a.Got)
+		}
 		pairs.pairSimilar()
 		a.Ops, a.Got = pairs.ops()
 	} else if !a.match() {
@@ -220,6 +238,7 @@ func compileLines(alignments []*Alignment, notation Notation) (captures bool) {
 	const remembered = 1024
 	known := map[string]*matcher{}
 	for _, a := range alignments {
+		a.failedPairs = nil
 		for i := range a.Want {
 			want := &a.Want[i]
 			want.AnyLines = !want.isPlain && notation.HasDirectives() && parser.IsAnyLines(want.Text)

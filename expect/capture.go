@@ -86,10 +86,8 @@ type mention struct {
 
 func (s *captureSearch) match(notation Notation) (map[string]string, bool) {
 	captures := compileLines(s.alignments, notation)
-	for _, a := range s.alignments {
-		if !a.match() {
-			return nil, false
-		}
+	if !matchEach(s.alignments) {
+		return nil, false
 	}
 	if !captures {
 		return nil, true

@@ -47,7 +47,9 @@ type Comparison struct {
 
 // aligned holds the alignments of a comparison. They are made on demand, since few results need them.
 type aligned struct {
-	once       sync.Once
+	once sync.Once
+	// compiled is set after a failure, to spare the diff the work that the verdict has done.
+	compiled   []*Alignment
 	alignments []*Alignment
 }
 
@@ -62,12 +64,20 @@ func Compare(c *parser.Case, notation Notation, actual Actual) *Comparison {
 	alignments := result.outline()
 	result.Unsent = alignments[len(alignments)-1].Input
 	notation = notation.WithVariables(actual.Variables)
-	result.Captures, result.OutputOK = matchAll(alignments, notation)
-	result.assumed = result.Captures
-	if result.OutputOK || len(notation.Enabled().Declared) == 0 || !compileLines(alignments, notation) {
+	hasCaptures := compileLines(alignments, notation)
+	if !hasCaptures {
+		result.OutputOK = matchEach(alignments)
+		if !result.OutputOK {
+			result.aligned.compiled = alignments
+		}
 		return result
 	}
-	result.captureFromFailure(alignments)
+	result.Captures, result.OutputOK = matchAll(alignments, notation)
+	result.assumed = result.Captures
+	if !result.OutputOK {
+		compileLines(alignments, notation) // the search has left the lines with some value of each variable
+		result.captureFromFailure(alignments)
+	}
 	return result
 }
 
@@ -161,8 +171,11 @@ func finalBlankLines(a *Alignment, output, text string) string {
 // of standard error if it is apart. On a terminal, there is one for each frame that was reached.
 func (c *Comparison) Alignments() []*Alignment {
 	c.aligned.once.Do(func() {
-		alignments := c.outline()
-		compileLines(alignments, c.Bound())
+		alignments := c.aligned.compiled
+		if alignments == nil {
+			alignments = c.outline()
+			compileLines(alignments, c.Bound())
+		}
 		for _, a := range alignments {
 			a.align()
 		}

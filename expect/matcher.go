@@ -38,6 +38,7 @@ func newMatcher(segments []Segment) *matcher {
 		m.source = regexpSource(segments)
 		return m
 	}
+	m.literals = make([]string, 0, len(segments)/2+1)
 	var literal []string
 	for _, segment := range segments {
 		if segment.IsOpen() {
