@@ -4,15 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"syscall"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"shout/parser"
 	"shout/project/config"
@@ -23,8 +19,8 @@ import (
 )
 
 const (
-	// maxHookOutput is how much of the end of a hook's output is shown.
-	maxHookOutput = 64 << 10
+	// If a hook leaves a process running, its output has no end to wait for. Only that of a failure is shown.
+	briefWait, failureWait = 5 * time.Millisecond, 500 * time.Millisecond
 	// hookGrace is how long an interrupted hook gets between TERM and KILL.
 	hookGrace = 2 * time.Second
 )
@@ -111,31 +107,27 @@ func (s *suite) runAfter(ctx context.Context, project *config.Settings) {
 // runHook runs a command in sh, with the user's own environment. Its error follows the hook's name in a sentence.
 func (s *suite) runHook(ctx context.Context, project *config.Settings, name, code string) (output string, err error) {
 	s.emit(&event.HookStart{Name: name, Code: code, Path: project.File})
-	// A server that the hook leaves running would be killed by writing to a pipe that shout had closed.
-	log, err := os.CreateTemp("", ".shout-hook-")
+	printed, err := newHookOutput()
 	if err != nil {
 		return "", fmt.Errorf("could not start: %w", err)
 	}
-	defer log.Close() //nolint:errcheck // shout only reads it
-	_ = os.Remove(log.Name())
-	// On Linux, ">/dev/stderr" empties the log, and a write at the old offset would leave a gap of NULs.
-	_, _ = unix.FcntlInt(log.Fd(), unix.F_SETFL, unix.O_APPEND)
 
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", code)
 	cmd.Dir = filepath.Dir(project.File)
-	cmd.Stdout, cmd.Stderr = log, log
+	cmd.Stdout, cmd.Stderr = printed.writer, printed.writer
 	// In a session of its own, what it leaves running does not get the terminal's Ctrl-C.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = hookGrace
 	err = s.runWatched(cmd)
 	if err == nil {
+		printed.finish(briefWait)
 		return "", nil
 	}
 	if ctx.Err() != nil && cmd.Process != nil {
 		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // there may be none left
 	}
-	return readEnd(log), describeHookError(err)
+	return printed.finish(failureWait), describeHookError(err)
 }
 
 // runWatched runs a command that ends if shout is killed. What it leaves running when it has finished lives on.
@@ -157,14 +149,4 @@ func describeHookError(err error) error {
 		return fmt.Errorf("failed with status %d", exit.ExitCode())
 	}
 	return fmt.Errorf("was stopped by a %w", exit)
-}
-
-// readEnd returns as much as it can of the end of a log.
-func readEnd(log *os.File) string {
-	info, err := log.Stat()
-	if err != nil {
-		return ""
-	}
-	text, _ := io.ReadAll(io.NewSectionReader(log, max(0, info.Size()-maxHookOutput), maxHookOutput))
-	return string(text)
 }
