@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"shout/expect/update"
+	"shout/project/plan"
 	"shout/runner/event"
 )
 
@@ -25,6 +26,8 @@ type collector struct {
 	// commands holds, by step, what an update needs from the rows so far.
 	commands map[int]*commandRuns
 	held     []event.Event
+	// sharedFailures holds the shared commands that have failed in each case that is running.
+	sharedFailures map[*task][]*plan.Step
 }
 
 // rowResults is what one row has not yet reported.
@@ -46,7 +49,7 @@ type commandRuns struct {
 func newCollector(f *fileRun) *collector {
 	c := &collector{
 		file: f, runsOf: make([]int, len(f.plan.Steps)), holds: f.suite.options.Update && f.plan.Format.Expectations,
-		rows: make([]*rowResults, len(f.plan.Rows)), commands: map[int]*commandRuns{},
+		rows: make([]*rowResults, len(f.plan.Rows)), commands: map[int]*commandRuns{}, sharedFailures: map[*task][]*plan.Step{},
 	}
 	for i := range f.sequences {
 		for index := range f.sequences[i].Indexes() {
@@ -87,10 +90,22 @@ func (c *collector) addStep(t *task, index int, result *event.Result) {
 	if c.runsOf[index] > options.Repeat {
 		result.Case = t.sequence.Case
 	}
+	c.trackSharedFailures(t, &c.file.plan.Steps[index], result)
 	runs.add(t.order, result)
 	c.report(t.row, index)
 	if !options.AnyOrder && runs.worst != nil {
 		runs.worst = withoutPassingOutput(runs.worst)
+	}
+}
+
+// trackSharedFailures puts a shared command's failure on the case's own results, since its one result cannot name every case.
+func (c *collector) trackSharedFailures(t *task, step *plan.Step, result *event.Result) {
+	switch {
+	case t.sequence.Case == "":
+	case step.Section == t.sequence.Case:
+		result.SharedFailures = c.sharedFailures[t]
+	case result.Verdict == event.Failed:
+		c.sharedFailures[t] = append(c.sharedFailures[t], step)
 	}
 }
 
@@ -110,6 +125,7 @@ func (c *collector) addUnreached(t *task, index int, fileSkipped bool) {
 func (c *collector) endRun(t *task, others []event.Event) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	delete(c.sharedFailures, t)
 	row := c.row(t.row)
 	row.others.add(t.order, others)
 	row.runsLeft--

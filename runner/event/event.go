@@ -91,6 +91,8 @@ type Result struct {
 	Runs, Failures int
 	// Case names that one's case, if several cases share the command.
 	Case string
+	// SharedFailures, for a case's own command, are the shared commands that failed before it in that case's run.
+	SharedFailures []*plan.Step
 
 	// Output is what the command printed, as far as it got.
 	Output   string
