@@ -23,6 +23,8 @@ func summary(t results.Tally) string {
 		return report.Count(t.Counts) + ", stale"
 	case t.State == results.Partial && t.Missing > 0:
 		return fmt.Sprintf("%s, %d to run", report.Count(t.Counts), t.Missing)
+	case t.State == results.Partial && t.SharedFailed:
+		return report.Count(t.Counts) + ", but a shared command failed"
 	}
 	return report.Count(t.Counts)
 }

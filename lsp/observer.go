@@ -62,6 +62,9 @@ func (o *observer) Result(f *runs.File, result *event.Result, note *results.Note
 	if result.Verdict == event.Failed && !result.WholeFile {
 		c.ID = newResultID(results.ID{Run: o.runID, Line: result.Step.Line})
 	}
+	for _, step := range result.SharedFailures {
+		c.SharedFailures = append(c.SharedFailures, f.ClientLine(step.Line))
+	}
 	if note != nil {
 		c.explain(note, f.ClientLine(note.RanAt()), nil)
 	}

@@ -27,20 +27,21 @@ func (id *resultID) id() results.ID { return results.ID{Run: id[0], Line: id[1]}
 
 // commandResult is one command's result, as shout/results, shout/failures and shout/event give it.
 type commandResult struct {
-	URI        string    `json:"uri,omitempty"`
-	Line       int       `json:"line"`
-	Verdict    string    `json:"verdict"`
-	Duration   float64   `json:"durationMs"`
-	Stale      bool      `json:"stale,omitempty"`
-	Command    string    `json:"command,omitempty"`
-	WholeFile  bool      `json:"wholeFile,omitempty"`
-	Message    string    `json:"message,omitempty"`
-	MessageAt  *int      `json:"messageLine,omitempty"`
-	Expected   *string   `json:"expected,omitempty"`
-	Actual     *string   `json:"actual,omitempty"`
-	Acceptable bool      `json:"acceptable,omitempty"`
-	Wildcard   bool      `json:"wildcard,omitempty"`
-	ID         *resultID `json:"id,omitempty"`
+	URI            string    `json:"uri,omitempty"`
+	Line           int       `json:"line"`
+	Verdict        string    `json:"verdict"`
+	Duration       float64   `json:"durationMs"`
+	Stale          bool      `json:"stale,omitempty"`
+	Command        string    `json:"command,omitempty"`
+	WholeFile      bool      `json:"wholeFile,omitempty"`
+	Message        string    `json:"message,omitempty"`
+	MessageAt      *int      `json:"messageLine,omitempty"`
+	Expected       *string   `json:"expected,omitempty"`
+	Actual         *string   `json:"actual,omitempty"`
+	Acceptable     bool      `json:"acceptable,omitempty"`
+	Wildcard       bool      `json:"wildcard,omitempty"`
+	ID             *resultID `json:"id,omitempty"`
+	SharedFailures []int     `json:"sharedFailures,omitempty"`
 }
 
 func verdictName(v event.Verdict) string { return strings.ReplaceAll(v.String(), "not run", "notRun") }

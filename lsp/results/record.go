@@ -35,7 +35,9 @@ func (s *Set) Add(r *event.Result, note *Note) {
 	}
 	if r.Verdict == event.Failed {
 		e.Failures++
-		e.failedIn = r.Case
+	}
+	for _, step := range r.SharedFailures {
+		e.sharedFailures = append(slices.Clip(e.sharedFailures), s.itemAt(step.Line))
 	}
 	e.rows++
 	e.Duration += r.Duration
@@ -56,8 +58,7 @@ func (s *Set) Add(r *event.Result, note *Note) {
 // cases, still has a failure from a case that did not run again.
 func (s *Set) failedElsewhere(i int, r *event.Result) bool {
 	e := s.shown(i)
-	return e != nil && e.ID.Run != s.Run.ID && r.Verdict == event.Passed &&
-		e.failedIn != "" && !s.Stale(e) && !slices.Contains(s.Run.Cases, e.failedIn)
+	return e != nil && e.ID.Run != s.Run.ID && r.Verdict == event.Passed && s.keptFailures[i] && !s.Stale(e)
 }
 
 // AddNote attaches a note to the directive that it is about, or else to the file.
@@ -105,6 +106,7 @@ func (s *Set) Keep(earlier *Set) {
 	if earlier == nil || s.Run.IsSelected == nil {
 		return
 	}
+	s.keptFailures = map[int]bool{}
 	for i, b := range s.blocks {
 		if b == nil || s.isSelected(i) {
 			continue
@@ -115,9 +117,24 @@ func (s *Set) Keep(earlier *Set) {
 			// This set knows only the text that runs now, so it cannot tell when an undo would make a
 			// stale result fresh. Nor does it keep a failed setup, which left a pass without one of its rows.
 			kept.outdated = earlier.Stale(e) || s.Stale(&kept) || e.Verdict == event.Passed && earlier.hasFailedAsWhole()
+			kept.sharedFailures = s.keepSharedFailures(earlier, e)
 			s.put(&kept)
 		}
 	}
+}
+
+// keepSharedFailures notes the shared failures of an earlier set's entry, and returns their items in this set.
+func (s *Set) keepSharedFailures(earlier *Set, e *Entry) []int {
+	items := slices.Clone(e.sharedFailures)
+	for n, i := range items {
+		if shared := earlier.shown(i); shared != nil && shared.Verdict == event.Failed {
+			items[n] = s.itemOf(earlier.Block(shared))
+			s.keptFailures[items[n]] = true
+		} else {
+			items[n] = -1
+		}
+	}
+	return items
 }
 
 // isSelected reports whether the run was asked for an item, which is -1 for a block that it does not know.

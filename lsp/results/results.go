@@ -38,10 +38,8 @@ type Run struct {
 	HasVariables, ForUpdate bool
 	// Notations are those that the file has switched on.
 	Notations parser.Notations
-	// IsSelected says whether the command on a line was asked for, and Cases
-	// are the heading paths of those. Both are nil unless only some cases run.
+	// IsSelected says whether the command on a line was asked for. It is nil unless only some cases run.
 	IsSelected func(line int) bool
-	Cases      []string
 }
 
 // Set is the results of one file.
@@ -62,6 +60,8 @@ type Set struct {
 	// attached finds the item of a block that the file had when the set was attached, and never
 	// changes. moved finds that of a later block. Only moved has to be copied for a clone.
 	attached, moved map[*parser.Block]int
+	// keptFailures holds the shared commands that failed in cases which do not run again. It never changes after Keep.
+	keptFailures map[int]bool
 	// hasMarks is set if the file had a mark when it ran.
 	hasMarks bool
 	// ranSize is the length of the text that ran.
@@ -119,8 +119,8 @@ type Entry struct {
 	hidden bool
 	// outdated is set on a result of an earlier run that was stale when the latest began.
 	outdated bool
-	// failedIn is the case in which a shared command failed.
-	failedIn string
+	// sharedFailures are the items of the shared commands that failed in this command's case. One that has gone is -1.
+	sharedFailures []int
 }
 
 // Mismatch is what can be done about a failure.

@@ -17,10 +17,11 @@ const (
 	// Failed is for a failure that is not stale.
 	Failed State = "failed"
 	Stale  State = "stale"
-	// Partial is for no failure, and a command without a result.
+	// Partial is for no failure, and a command without a result or a case in which a shared command failed.
 	Partial State = "partial"
+	// Skipped is for what would be Passed, had a command or a row not been skipped.
 	Skipped State = "skipped"
-	// Passed is for a result for every command, of which none is stale and none failed.
+	// Passed is for a result for every command, of which none is stale and all passed.
 	Passed State = "passed"
 )
 
@@ -32,6 +33,8 @@ type Tally struct {
 	Missing int
 	// AnyStale is set if any result is stale.
 	AnyStale bool
+	// SharedFailed is set if a shared command failed in the run of any case.
+	SharedFailed bool
 }
 
 // Tally sums up the whole file. A nil set has the state None.
@@ -60,6 +63,7 @@ func (s *Set) TallyWithin(from, to int) Tally {
 		t.Counts[e.Verdict]++
 		stale := s.Stale(e)
 		t.AnyStale = t.AnyStale || stale
+		t.SharedFailed = t.SharedFailed || len(e.sharedFailures) > 0
 		failed = failed || e.Verdict.Fails() && !e.stopped && !stale
 	}
 	allSkipped := s.whole[event.Skipped] >= s.Run.Rows && t.Counts[event.Passed] == 0
@@ -72,9 +76,9 @@ func (s *Set) TallyWithin(from, to int) Tally {
 		t.State = None
 	case t.AnyStale:
 		t.State = Stale
-	case t.Counts[event.NotRun] > 0 || t.Missing > 0 && !allSkipped:
+	case t.SharedFailed || t.Counts[event.NotRun] > 0 || t.Missing > 0 && !allSkipped:
 		t.State = Partial
-	case t.Counts[event.Passed] == 0:
+	case t.Counts[event.Passed] == 0 || t.Counts[event.Skipped]+s.whole[event.Skipped] > 0:
 		t.State = Skipped
 	default:
 		t.State = Passed

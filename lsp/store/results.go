@@ -41,27 +41,12 @@ func LinesOf(file *parser.File, lines []int) Lines {
 
 // Has reports whether a line is among them. Nil has every line.
 func (l Lines) Has(line int) bool {
-	return l == nil || l.overlap(line, line+1)
-}
-
-func (l Lines) overlap(from, to int) bool {
 	for _, r := range l {
-		if r.From < to && from < r.To {
+		if r.From <= line && line < r.To {
 			return true
 		}
 	}
-	return false
-}
-
-// sections returns the heading paths of the sections that have any of the lines.
-func (l Lines) sections(file *parser.File) []string {
-	var paths []string
-	for _, section := range file.Sections() {
-		if l.overlap(section.Line, section.End) {
-			paths = append(paths, section.Path)
-		}
-	}
-	return paths
+	return l == nil
 }
 
 // StartResults gives a document a new set of results, unless a later run has done so.
@@ -80,7 +65,6 @@ func (s *Store) StartResults(run FileRun) {
 	}
 	if description.Isolated && run.Selected != nil {
 		description.IsSelected = run.Selected.Has
-		description.Cases = run.Selected.sections(ran.File)
 	}
 	set := results.New(ran.File, description)
 
