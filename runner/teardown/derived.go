@@ -25,6 +25,19 @@ type recipe struct {
 // piece is some text, or the value of a variable.
 type piece struct{ text, variable string }
 
+// join returns what the pieces give. The variable that is assigned has a new value by now, so ownValue stands for it.
+func (r *recipe) join(assigned, ownValue string, values map[string]string) string {
+	var text strings.Builder
+	for _, p := range r.pieces {
+		if p.variable == assigned {
+			text.WriteString(ownValue)
+		} else {
+			text.WriteString(p.text + values[p.variable])
+		}
+	}
+	return text.String()
+}
+
 // recipeOfText reads a right side that has no syntax tree. nameOf turns a match of variable into a name.
 func recipeOfText(text string, variable *regexp.Regexp, nameOf func(match []string) string) *recipe {
 	r := &recipe{isPartial: strings.ContainsAny(text, "(` ")}
@@ -81,40 +94,47 @@ func (g *Guard) isArray(name string) bool {
 
 // missingPart describes what was missing from the value of an assignment, or returns "".
 func (g *Guard) missingPart(a assignment, values map[string]string) string {
-	value, r := values[a.name], a.value.recipe
-	earlier := g.histories[a.name]
-	var known strings.Builder
-	for _, p := range r.pieces {
-		if p.variable == a.name {
-			known.WriteString(earlier.derivedValue)
-		} else {
-			known.WriteString(p.text + values[p.variable])
+	r := a.value.recipe
+	if g.isArray(a.name) {
+		// Its elements cannot be read here, so only an assignment that surely ran counts.
+		if a.reach != always || a.isSourced {
+			return ""
 		}
+		return g.missingSource(a, values)
 	}
+
+	earlier := g.histories[a.name]
 	// A value that the pieces give shows that this assignment ran, and not one in another branch.
-	isExplained := value == known.String()
+	isExplained := values[a.name] != "" && values[a.name] == r.join(a.name, earlier.derivedValue, values)
 	// Where less is certain, only a path counts. A script may well put an unset $FLAGS in a command line.
-	isPath := strings.Contains(value, "/")
+	isPath := strings.Contains(values[a.name], "/")
 	isCertain := isExplained && !a.isSourced
 	isLikely := isPath && (isExplained || r.isPartial && a.reach == always)
-	if value == "" || !isCertain && !isLikely {
+	if !isCertain && !isLikely {
 		return ""
 	}
-	for _, name := range r.sources {
-		if name == a.name || !g.canBeMissing(name) || g.isArray(name) {
-			continue
-		}
-		sourceValue, isSet := values[name]
-		if why := g.judge(name, sourceValue, isSet); why != notMissing {
-			return g.rule.language.display(name) + ", which " + g.explain(name, why)
-		}
-	}
 	isExtended := slices.Contains(r.sources, a.name)
-	switch {
-	case isExplained && isExtended && earlier.derivedValue != "":
+	switch cause := g.missingSource(a, values); {
+	case cause != "":
+		return cause
+	case isExplained && isExtended && earlier.derivedFrom != "":
 		return earlier.derivedFrom
 	case isExplained && isPath && (r.hasRiskyPart || isExtended):
 		return "an empty value"
+	}
+	return ""
+}
+
+// missingSource describes the first missing variable that an assignment reads, or returns "".
+func (g *Guard) missingSource(a assignment, values map[string]string) string {
+	for _, name := range a.value.recipe.sources {
+		if name == a.name || !g.canBeMissing(name) || g.isArray(name) {
+			continue
+		}
+		value, isSet := values[name]
+		if why := g.judge(name, value, isSet); why != notMissing {
+			return g.rule.language.display(name) + ", which " + g.explain(name, why)
+		}
 	}
 	return ""
 }

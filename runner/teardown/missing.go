@@ -84,6 +84,7 @@ func (g *Guard) record(a assignment, succeeded bool) {
 	h.isAssigned = h.isAssigned || happened || isSame
 	if happened {
 		h.derivedValue = ""
+		h.derivedFrom = ""
 	}
 	g.histories[a.name] = h
 }
@@ -150,7 +151,7 @@ func (g *Guard) judge(name, value string, isSet bool) reason {
 		return unset
 	case value == g.harmless(name):
 		return h.wasMissing
-	case value == h.derivedValue:
+	case h.derivedFrom != "" && (value == h.derivedValue || g.isArray(name)):
 		return derived
 	case value == g.startValue(name) && !h.isAssigned:
 		return inherited

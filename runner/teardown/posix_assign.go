@@ -122,9 +122,6 @@ func (w *walker) assignment(a *syntax.Assign, s scope) {
 		return
 	}
 	name, v := a.Name.Value, valueOf(a.Value)
-	if !v.isLiteral && a.Index == nil && !a.Append {
-		v.recipe = recipeOf(a.Value, w.plainReads[firstRead:])
-	}
 	if a.Array != nil || a.Index != nil {
 		w.usage.emptyLooksUnset = append(w.usage.emptyLooksUnset, name)
 	}
@@ -133,6 +130,7 @@ func (w *walker) assignment(a *syntax.Assign, s scope) {
 		v = value{isLiteral: len(a.Array.Elems) == 0}
 		extends = extends || slices.ContainsFunc(a.Array.Elems, func(e *syntax.ArrayElem) bool { return holds(e.Value, name) })
 	}
+	v.recipe = recipeOf(a, w.plainReads[firstRead:])
 	if !extends {
 		w.assign(name, v, s)
 	} else if !s.locals[name] {

@@ -9,10 +9,19 @@ import (
 	"shout/parser/shellscan"
 )
 
-// recipeOf returns how a word makes its value, given the variables that it reads without a default.
-func recipeOf(word *syntax.Word, sources []string) *recipe {
+// recipeOf returns how an assignment makes its value, given the variables that it reads without a default.
+func recipeOf(a *syntax.Assign, sources []string) *recipe {
 	r := &recipe{sources: slices.Clone(sources)}
-	for i, part := range parts(word) {
+	switch {
+	case a.Array != nil || a.Index != nil:
+		r.isPartial = true
+	case a.Append:
+		r.pieces = []piece{{variable: a.Name.Value}}
+		r.sources = append(r.sources, a.Name.Value)
+	case valueOf(a.Value).isLiteral:
+		return nil
+	}
+	for i, part := range parts(a.Value) {
 		switch part := part.(type) {
 		case *syntax.Lit:
 			if rest, ok := strings.CutPrefix(part.Value, "~/"); ok && i == 0 {

@@ -147,7 +147,13 @@ var arrayExamples = map[string]example{
 		teardowns: "echo $A\necho $B",
 		want:      "v/a\n$B" + fromNothing,
 	},
-	"declarations": {commands: "f() { typeset DATA=x; }; f; false && printf -v P x; false && typeset -i N=1", teardowns: "echo $DATA\necho $P $N", want: "/users/own\n$P is not set; $N is not set"},
+	"an array made from a missing one": {
+		commands:  "W=$(false); G=g\na=(-v \"$W/a\"); b=(b) c=($G/c); b+=(\"$W/b\")\nd=($W/d)\nd=(d)",
+		teardowns: "echo ${a[@]}\necho ${b[@]}\necho ${c[@]} ${d[@]}",
+		want:      "$a" + fromEmptyW + "\n$b" + fromEmptyW + "\ng/c d",
+	},
+	"appended to nothing": {commands: "W=$(false); G=g\nW+=/w; G+=/g", teardowns: "echo $W\necho $G", want: "$W" + fromNothing + "\ng/g"},
+	"declarations":        {commands: "f() { typeset DATA=x; }; f; false && printf -v P x; false && typeset -i N=1", teardowns: "echo $DATA\necho $P $N", want: "/users/own\n$P is not set; $N is not set"},
 }
 
 var powerShellExamples = map[string]example{
