@@ -7,6 +7,7 @@ import (
 	"shout/expect"
 	"shout/expect/update"
 	"shout/parser"
+	"shout/parser/lazy"
 	"shout/runner/event"
 )
 
@@ -68,6 +69,9 @@ func statusAsOutputHint(c *expect.Comparison) string {
 	return ""
 }
 
+// saysNotFound matches what the shells and env print for a missing program.
+var saysNotFound = lazy.Regexp(`not found|[Nn]o such file|not recognized`)
+
 func notFoundHint(r *event.Result) string {
 	const notFound = 127
 	switch {
@@ -75,6 +79,9 @@ func notFoundHint(r *event.Result) string {
 		return ""
 	case r.Suggestion != "":
 		return fmt.Sprintf("status 127 means that a program was not found; did you mean %q?", r.Suggestion)
+	case r.Output != "" && !saysNotFound().MatchString(r.Output):
+		// The output gives another cause. bash exits 127 after a failed ${x?} too.
+		return ""
 	}
 	return `status 127 means that a program was not found; add its directory with --path, or call it by "$SHOUT_SOURCE_DIR/…"`
 }
