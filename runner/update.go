@@ -6,7 +6,6 @@ import (
 
 	"shout/expect/update"
 	"shout/project/plan"
-	"shout/project/source"
 	"shout/runner/event"
 )
 
@@ -63,7 +62,8 @@ func (f *fileRun) rewrite(mismatches []*event.Mismatch, failures map[*plan.Step]
 	case f.ctx.Err() != nil:
 		unwritten = "not updated: " + event.Interrupted
 	default:
-		if err := source.Rewrite(f.file.Path, f.plan.Text, edits); err != nil {
+		_, err := f.plan.Rewrite(f.plan.Text, edits)
+		if err != nil {
 			unwritten = "the file was not updated: " + err.Error()
 		}
 	}

@@ -185,3 +185,19 @@ func TestTooManyPatterns(t *testing.T) {
 	p := newProject(t, map[string]string{"a.shout": "$ :\n" + strings.Repeat("a...\n", 2_000_001)})
 	wantIn(t, p.shout(1, "test"), "more than the limit of 2000000 expected lines")
 }
+
+func TestAnUpdateStaysWithinTheLimits(t *testing.T) {
+	t.Parallel()
+	files := map[string]string{
+		"a.shout": "$ yes a... | head -n 2000001\n",
+		"b.md":    "<!-- shout -->\n```console\n$ yes '* a' | head -n 500001\n```\n",
+	}
+	p := newProject(t, files)
+	out := p.shout(1, "test", "-u", "--timeout", "0", "a.shout", "b.md")
+	wantIn(t, out, "not updated: it would no longer open", "limit of 2000000 expected lines", "500000 markers")
+	for name, text := range files {
+		if p.read(name) != text {
+			t.Errorf("%s has changed", name)
+		}
+	}
+}

@@ -124,9 +124,11 @@ func (p *Plan) Code() []string {
 	return all
 }
 
+const unreadableCode = "unreadable"
+
 // Unreadable is the problem with a file as a whole.
 func Unreadable(err error) parser.Problem {
-	return parser.Problem{Code: "unreadable", Message: err.Error()}
+	return parser.Problem{Code: unreadableCode, Message: err.Error()}
 }
 
 // parse reads the plan's file.

@@ -9,18 +9,10 @@ import (
 	"syscall"
 
 	"github.com/google/renameio/v2"
-
-	"shout/parser"
 )
 
 // errChanged is the error for a file that is no longer as it was read.
 var errChanged = errors.New("it changed on disk during the run")
-
-// Rewrite applies edits to the file that old was read from, as Replace does.
-func Rewrite(path string, old Text, edits []parser.Edit) error {
-	_, err := Replace(path, old, parser.ApplyEdits(old.Body, edits))
-	return err
-}
 
 // Replace writes a new body to the file that old was read from, all or nothing, and returns its text.
 // It keeps the file's mode, its owner, a UTF-8 byte-order mark and any symlink to it.
