@@ -100,8 +100,11 @@ type Span struct {
 	Start, End int
 }
 
-// Join makes one segment of literals that are neighbours, and of wildcards that are.
+// Join makes one segment of literals that are neighbours, and of wildcards that are. It may return its argument.
 func Join(segments []Segment) []Segment {
+	if isJoined(segments) {
+		return segments
+	}
 	var joined segmentList
 	for _, segment := range segments {
 		last := len(joined.segments) - 1
@@ -112,6 +115,15 @@ func Join(segments []Segment) []Segment {
 		}
 	}
 	return joined.finish()
+}
+
+func isJoined(segments []Segment) bool {
+	for i, s := range segments {
+		if s.Kind == Literal && s.Text == "" || i > 0 && s.Kind == segments[i-1].Kind && (s.Kind == Literal || s.Kind == Wildcard) {
+			return false
+		}
+	}
+	return true
 }
 
 // segmentList collects segments, and makes one of literals that are neighbours. A line may have millions of escapes.

@@ -64,7 +64,7 @@ func (p *pairing) pairSimilar() {
 	if len(missing) == 0 {
 		return
 	}
-	linesWith := map[string]*[]int32{}
+	linesWith := make(map[string]*[]int32, min(len(missing), mostReserved))
 	sets := make([]wordSet, p.got.Len())
 	for g := range p.got.Len() {
 		if !p.isLeftOver(g) {
@@ -83,11 +83,14 @@ func (p *pairing) pairSimilar() {
 	for _, w := range missing {
 		text := p.want[w].Text
 		words := wordSetOf(text)
+		wordCount := words.shared(&words)
 		best, bestScore := int32(none), 0
 		for _, g := range p.likelyLines(text, linesWith) {
 			shared := words.shared(&sets[g])
-			score := wordWorth*shared + sharedEnds(text, p.got.At(int(g)))
-			if p.taker[g] == none && 2*shared >= words.shared(&words) && score > bestScore {
+			if p.taker[g] != none || 2*shared < wordCount {
+				continue
+			}
+			if score := wordWorth*shared + sharedEnds(text, p.got.At(int(g))); score > bestScore {
 				best, bestScore = g, score
 			}
 		}
@@ -101,7 +104,7 @@ func (p *pairing) pairSimilar() {
 // likelyLines returns a few of the lines that have the rarest words of text.
 func (p *pairing) likelyLines(text string, linesWith map[string]*[]int32) []int32 {
 	const few = 24
-	var lists [][]int32
+	lists := make([][]int32, 0, few)
 	for word := range wordsOf(text) {
 		if lines := linesWith[word]; lines != nil {
 			for len(*lines) > 0 && p.taker[(*lines)[0]] != none {

@@ -139,7 +139,9 @@ func (t *Transcript) resolve(name string) Segment {
 
 // Read implements Notation.
 func (t *Transcript) Read(line string) []Segment {
-	var segments segmentList
+	// Each wildcard may have a literal on either side. Making room at once spares most of an update's garbage.
+	const most = 8
+	segments := segmentList{segments: make([]Segment, 0, 2*min(strings.Count(line, parser.Ellipsis), most)+1)}
 	for piece := range t.notations.OutputPieces(line) {
 		switch piece.Kind {
 		case parser.Wildcard:

@@ -5,6 +5,9 @@ import "slices"
 // none stands for no line and no group.
 const none = -1
 
+// mostReserved bounds the room that a map is given beforehand, since its keys may all be the same.
+const mostReserved = 1 << 17
+
 // pairing says which expected line takes each actual line, when their order is free.
 type pairing struct {
 	want []Expected
@@ -40,19 +43,14 @@ func (p *pairing) pair(w, g int32) {
 // pairLiterals pairs each line that needs one exact text with that text, which no other
 // choice can better. It returns the other lines in groups, since equal ones are interchangeable.
 func (p *pairing) pairLiterals() []*group {
-	// first and following list the actual lines that have each text.
-	first := make(map[string]int32, p.got.Len())
-	following := make([]int32, p.got.Len())
-	for g := p.got.Len() - 1; g >= 0; g-- {
-		following[g] = first[p.got.At(g)] - 1
-		first[p.got.At(g)] = int32(g) + 1
-	}
+	var first map[string]int32
+	var following []int32
 	type key struct {
 		text               string
 		optional, repeated bool
 	}
 	var groups []*group
-	byKey := map[key]*group{}
+	byKey := make(map[key]*group, min(len(p.want), mostReserved))
 	for w := range p.want {
 		want := &p.want[w]
 		text, isLiteral := want.literal()
@@ -60,20 +58,36 @@ func (p *pairing) pairLiterals() []*group {
 		case want.AnyLines:
 			p.hasAnyLines = true
 		case isLiteral && want.IsSingle():
+			if first == nil {
+				first, following = listByText(p.got)
+			}
 			if g := first[text] - 1; g != none {
 				p.pair(int32(w), g)
 				first[text] = following[g] + 1
 			}
 		default:
 			k := key{want.Text, want.Optional, want.Repeated}
-			if byKey[k] == nil {
-				byKey[k] = &group{want: want}
-				groups = append(groups, byKey[k])
+			own := byKey[k]
+			if own == nil {
+				own = &group{want: want}
+				byKey[k] = own
+				groups = append(groups, own)
 			}
-			byKey[k].members = append(byKey[k].members, int32(w))
+			own.members = append(own.members, int32(w))
 		}
 	}
 	return groups
+}
+
+// listByText returns one more than the index of the first line that has each text, and for each line the next with its text.
+func listByText(lines Lines) (first map[string]int32, following []int32) {
+	first = make(map[string]int32, lines.Len())
+	following = make([]int32, lines.Len())
+	for g := lines.Len() - 1; g >= 0; g-- {
+		following[g] = first[lines.At(g)] - 1
+		first[lines.At(g)] = int32(g) + 1
+	}
+	return first, following
 }
 
 // pairGroups pairs the lines that can match in more than one way. A line that has been

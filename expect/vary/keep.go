@@ -27,7 +27,7 @@ func Keep(old []expect.Segment, line string) []expect.Span {
 	if size*len(line) > pairLimit {
 		return keepByContext(old, line)
 	}
-	k := keeper{line: line}
+	k := keeper{line: line, atoms: make([]atom, 0, size/4+len(old))}
 	k.cut(old)
 	k.findAnchors()
 	from := 0
@@ -98,7 +98,11 @@ func (k *keeper) cut(segments []expect.Segment) {
 
 func (k *keeper) findAnchors() {
 	positions := bestPairs(len(k.atoms), len(k.line), func(i, at int) (int, int) {
-		return k.worth(k.atoms[i], at), k.atoms[i].end - k.atoms[i].start
+		a := &k.atoms[i]
+		if !mayBeSameLetter(k.old[a.start], k.line[at]) {
+			return 0, 0
+		}
+		return k.worth(*a, at), a.end - a.start
 	})
 	words := strings.FieldsFunc(strings.ToLower(k.line), func(r rune) bool { return !unicode.IsLetter(r) })
 	letters, shared, lostSigns := 0, 0, 0
@@ -121,6 +125,12 @@ func (k *keeper) findAnchors() {
 	}
 	k.sharesWord = shared > 0 || letters == 0 && lostSigns == 0
 	k.isAlike = k.sharesWord && 3*shared >= letters
+}
+
+// mayBeSameLetter is a quick test of the first bytes of two texts, which rules out most places for an anchor.
+func mayBeSameLetter(a, b byte) bool {
+	const caseBit = 'a' - 'A'
+	return a|caseBit == b|caseBit || a|b >= utf8.RuneSelf
 }
 
 // hasNearWord reports whether one of some words, which are in lower case, is another form of text.
