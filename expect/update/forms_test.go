@@ -136,6 +136,8 @@ func TestKeepsWildcards(t *testing.T) {
 		{`\e[1m...\e[0m ok (esc)`, "\x1b[1m123\x1b[0m fine", `\e[1m...\e[0m fine (esc)`},
 		{"took ${N}ms", "needed 12ms", "needed ${N}ms"},
 		{"took $N", "took long", "took long"},
+		{"ジョブ...が完了しました", "ジョブ7841が失敗しました", "ジョブ...が失敗しました"},
+		{"已在...毫秒内同步2个项目", "已在91毫秒内同步3个项目", "已在...毫秒内同步3个项目"},
 		{"a ...\nb ...", "b 1\na 2", "b ...\na ..."},
 	} {
 		options := declared()
@@ -325,6 +327,9 @@ func TestLearns(t *testing.T) {
 		{"", "#: unordered\nalpha\nbeta\ngamma\n......\n", []string{"alpha\nbeta\ngamma\n11", "gamma\n22\nbeta\nalpha", "33\nbeta\ngamma\nalpha"}},
 		{"", "#: unordered\na ...\nb ...\n", []string{"a 1\nb 1", "b 2\na 2", "a 3\nb 3"}},
 		{"", "on ... or ...\n", slices.Repeat([]string{now.Format("on 01/02/06 or Monday, January 02, 2006")}, 2)},
+		{"", "on ..., on ...\n", slices.Repeat([]string{now.Format("on Monday, January 2, on Mon 2 Jan")}, 2)},
+		{"", "log_....txt v ... of ... at ...\n", slices.Repeat([]string{"log_" + strings.ReplaceAll(now.Format(time.DateOnly), "-", "_") + now.Format(".txt v 2006.01.02 of 02-01-2006 at 3:04pm")}, 2)},
+		{"", "ジョブ...を...で3回実行\n", []string{"ジョブ71を1.5sで3回実行", "ジョブ72を980msで3回実行"}},
 		{"job ...\n", "#: unordered\njob ...\njob done\nalpha\nbeta\npid ...\n", []string{
 			"job 1\njob done\nalpha\nbeta\npid 11", "beta\npid 22\nalpha\njob done\njob 2", "alpha\njob 3\npid 33\nbeta\njob done",
 		}},

@@ -47,7 +47,9 @@ const (
 	monthDay   = month + ` +` + parser.DayRegexp
 	otherDates = `(?:` + weekday + `,? )?(?:` + monthDay + `,? +\d{4}|` + parser.DayRegexp + `[ /-]` + month + `[ /-]\d{4})(?:[ :]` + clock + `(?: [+-]\d{4})?)?|` +
 		`(?:` + weekday + ` )?(?:` + monthDay + `|` + parser.DayRegexp + ` ` + month + `) ` + clock + `|` +
-		`(?:\d{4}/\d\d/\d\d|\d\d?/\d\d?/\d{4}|\d\d/\d\d/\d\d|\d\d\.\d\d\.\d{4})(?: ` + clock + `)?|` +
+		// Without a weekday, "6 Jan" may be a size and a month, as from ls -l.
+		`(?:` + weekday + `,? )?` + monthDay + `|` + weekday + `,? ` + parser.DayRegexp + ` ` + month + `|` +
+		`(?:\d{4}[/._]\d\d[/._]\d\d|\d\d?/\d\d?/\d{4}|\d\d/\d\d/\d\d|\d\d[.-]\d\d[.-]\d{4})(?: ` + clock + `)?|` +
 		`\d{4}-\d\d-\d\d[T_-]\d\d[-_.]?\d\d[-_.]?\d\dZ?|\d{8}[_-]\d{6}`
 )
 
@@ -66,7 +68,7 @@ var forms = sync.OnceValue(func() []form {
 	builtin := parser.BuiltinRegexp
 	return []form{
 		atStart(identifier, builtin("UUID")),
-		atStart(moment, builtin("TIMESTAMP"), builtin("DATE"), builtin("TIME")+`(?: ?[AP]M)?`, otherDates),
+		atStart(moment, builtin("TIMESTAMP"), builtin("DATE"), builtin("TIME")+`(?: ?(?:[AP]M|[ap]m))?`, otherDates),
 		atStart(duration, builtin("DURATION")),
 		atStart(number, `\d{1,3}(?:,\d{3})+(?:\.\d+)?`),
 	}
@@ -101,7 +103,7 @@ func firstField(text string) (fieldKind, int) {
 	if mayStartForm(text[:length], text[length:]) {
 		const longest = 64
 		for _, f := range forms() {
-			if match := f.pattern.FindStringIndex(text[:min(len(text), longest)]); match != nil && match[1] >= length && !expect.IsWithinWord(text, match[1]) {
+			if match := f.pattern.FindStringIndex(text[:min(len(text), longest)]); match != nil && match[1] >= length && !isWithinField(text, match[1]) {
 				return f.kind, match[1]
 			}
 		}
@@ -130,11 +132,22 @@ func mayStartForm(word, rest string) bool {
 func wordLength(text string) int {
 	for at, r := range text {
 		isPoint := r == '.' && at > 0 && at+1 < len(text) && isDigit(text[at-1]) && isDigit(text[at+1])
-		if !isPoint && !expect.IsAlphanumeric(r) {
+		if !isPoint && !expect.IsAlphanumeric(r) || at > 0 && changesScript(text, at) {
 			return at
 		}
 	}
 	return len(text)
+}
+
+func isWithinField(text string, at int) bool {
+	return expect.IsWithinWord(text, at) && !changesScript(text, at)
+}
+
+// changesScript reports whether a script that has no letter case, such as Chinese, starts or ends at an offset.
+// Those put no space around a number, which would otherwise make a whole sentence look like one id.
+func changesScript(text string, at int) bool {
+	isCaseless := func(r rune, _ int) bool { return r > unicode.MaxLatin1 && unicode.In(r, unicode.Lo, unicode.Lm) }
+	return isCaseless(utf8.DecodeLastRuneInString(text[:at])) != isCaseless(utf8.DecodeRuneInString(text[at:]))
 }
 
 func isDigit(b byte) bool { return b >= '0' && b <= '9' }

@@ -23,7 +23,7 @@ func itemsOf(text string, start, end int) []item {
 		from, to := start+f.start, start+f.end
 		switch last := len(items) - 1; {
 		case f.kind == space, f.kind == sign && (strings.Contains(separators, text[from:to]) || text[from] == '\x1b'):
-		case last >= 0 && items[last].end == from:
+		case last >= 0 && items[last].end == from && !changesScript(text, from):
 			items[last].end = to
 			items[last].mayVary = items[last].mayVary || f.kind.mayVary()
 		default:

@@ -8,11 +8,17 @@ import (
 	"time"
 )
 
+// zones are the offsets of the earliest time zone, of UTC and of the latest.
+var zones = []time.Duration{-12 * time.Hour, 0, 14 * time.Hour}
+
 // NamesNow reports whether any part of a line names the time of the run, or its day.
 func NamesNow(line string, now time.Time) bool {
 	// Cutting a line into fields is slow, and any such part has one of these.
 	const epochDigits = 3
 	hints := []string{":", "/", strconv.Itoa(now.Year() / 100), strconv.FormatInt(now.Unix(), 10)[:epochDigits]}
+	for _, zone := range zones {
+		hints = append(hints, now.UTC().Add(zone).Month().String()[:len("Jan")])
+	}
 	if len(line) > LongestLine || !slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(line, hint) }) {
 		return false
 	}
@@ -49,7 +55,7 @@ func isEpochTime(text string, now time.Time) bool {
 func isTimeOfDay(text string, numbers []string, now time.Time) bool {
 	const few = 5
 	layout := "15:04"
-	if strings.HasSuffix(text, "M") {
+	if strings.HasSuffix(strings.ToUpper(text), "M") {
 		layout = "03:04"
 	}
 	written := fmt.Sprintf("%02s:%s", numbers[0], numbers[1])
@@ -64,14 +70,17 @@ func isTimeOfDay(text string, numbers []string, now time.Time) bool {
 
 // isToday reports whether text holds the date that it now is in some time zone.
 func isToday(text string, now time.Time) bool {
-	text = strings.Join(strings.Fields(text), " ")
-	return slices.ContainsFunc([]time.Duration{-12, 0, 14}, func(hours time.Duration) bool {
-		day := now.UTC().Add(hours * time.Hour)
+	text = strings.Join(strings.Fields(strings.ReplaceAll(text, "_", "-")), " ")
+	return slices.ContainsFunc(zones, func(zone time.Duration) bool {
+		day := now.UTC().Add(zone)
 		has := func(layout string) bool {
 			before, after, found := strings.Cut(text, day.Format(layout))
 			return found && (before == "" || !isDigit(before[len(before)-1])) && (after == "" || !isDigit(after[0]))
 		}
-		withYear := []string{"2006-01-02", "2006/01/02", "20060102", "02/Jan/2006", "02-Jan-2006", "1/2/2006", "01/02/2006", "02/01/2006", "02.01.2006", "01/02/06", "02/01/06"}
+		withYear := []string{
+			"2006-01-02", "2006/01/02", "20060102", "02/Jan/2006", "02-Jan-2006", "1/2/2006", "01/02/2006", "02/01/2006", "02.01.2006", "01/02/06", "02/01/06",
+			"2006.01.02", "02-01-2006", "01-02-2006",
+		}
 		if slices.ContainsFunc(withYear, has) {
 			return true
 		}
