@@ -183,7 +183,9 @@ func TestTooManyCommands(t *testing.T) {
 func TestTooManyPatterns(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, map[string]string{"a.shout": "$ :\n" + strings.Repeat("a...\n", 2_000_001)})
-	wantIn(t, p.shout(1, "test"), "more than the limit of 2000000 expected lines")
+	for _, command := range []string{"test", "check"} {
+		wantIn(t, p.shout(1, command), "more than the limit of 2000000 expected lines")
+	}
 }
 
 func TestAnUpdateStaysWithinTheLimits(t *testing.T) {

@@ -50,5 +50,8 @@ func checkTarget(target discover.Target, context Context) (*parser.File, []parse
 		return nil, []parser.Problem{plan.Unreadable(err)}
 	}
 	checker := New(context, text.Body)
+	if err := plan.CheckLimits(checker.File); err != nil {
+		return nil, []parser.Problem{plan.Unreadable(err)}
+	}
 	return checker.File, checker.Problems(math.MaxInt)
 }

@@ -12,7 +12,8 @@ const (
 	maxPatternLines = 2_000_000
 )
 
-func checkLimits(file *parser.File) error {
+// CheckLimits returns an error for a file that has too much in it to be run.
+func CheckLimits(file *parser.File) error {
 	if countCommands(file) > maxCommands {
 		return fmt.Errorf("the file has more than the limit of %d commands", maxCommands)
 	}

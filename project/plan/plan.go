@@ -139,5 +139,5 @@ func (p *Plan) parse(files *source.Files) error {
 	}
 	p.Text = text
 	p.File = p.Format.Parse(text.Body, p.Settings.Dir)
-	return checkLimits(p.File)
+	return CheckLimits(p.File)
 }

@@ -21,7 +21,7 @@ func (p *Plan) Rewrite(saved source.Text, edits []parser.Edit) (source.Text, err
 	return source.Replace(p.Path, saved, body)
 }
 
-// checkReadable adds the scanner's own limits to those of checkLimits.
+// checkReadable adds the scanner's own limits to those of CheckLimits.
 func checkReadable(file *parser.File) error {
 	for _, b := range file.Blocks(0) {
 		for _, problem := range b.Problems {
@@ -30,5 +30,5 @@ func checkReadable(file *parser.File) error {
 			}
 		}
 	}
-	return checkLimits(file)
+	return CheckLimits(file)
 }
