@@ -20,6 +20,9 @@ export interface Hooks {
   isUsersSave(document: vscode.TextDocument): boolean;
 }
 
+/** The Testing view has its own. These would run past it, and leave its ticks on what has since failed. */
+const reruns = ["shout.runLast", "shout.runFailed"];
+
 /** The connection to one server process. */
 export class Client extends LanguageClient {
   private readonly others: OtherDocuments;
@@ -41,6 +44,10 @@ export class Client extends LanguageClient {
       middleware: {
         ...others.middleware,
         executeCommand: hooks.executeCommand,
+        provideCodeActions: async (document, range, context, token, next) => {
+          const actions = await next(document, range, context, token);
+          return actions?.filter(({ command }) => typeof command !== "object" || !reruns.includes(command.command));
+        },
         willSave: (event, next) => {
           const reason = hooks.isUsersSave(event.document) ? event.reason : vscode.TextDocumentSaveReason.AfterDelay;
           return next({ ...event, reason });
