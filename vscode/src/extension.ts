@@ -54,7 +54,7 @@ function start(context: vscode.ExtensionContext): Services {
   const controller = vscode.tests.createTestController("shout", "shout");
   const tree = new Tree(controller, server);
   const runner = new Runner(controller, tree, server);
-  const serverRuns = new ServerRuns(controller, runner.profiles["shout.run"], tree, server);
+  const serverRuns = new ServerRuns(runner.profiles["shout.run"], tree, server);
   const diff = new DiffView(server);
   const shells = new Shells(server, saves);
   addDebugProfile(controller, tree, server, shells, saves);

@@ -52,6 +52,8 @@ export interface Result {
   id?: unknown;
   acceptable?: boolean;
   wildcard?: boolean;
+  /** The lines of the shared commands that failed before this one in its case. */
+  sharedFailures?: number[];
 }
 
 /** What can be done about the mismatch at a line. */

@@ -73,6 +73,15 @@ export class Workbench {
     });
   }
 
+  /** Waits for a failure's message to stand on a line, counted from 1. */
+  seeMessageOn(number: number, text: string): Promise<void> {
+    return eventually(async () => {
+      const line = await this.find(".editor-instance .line-numbers", new RegExp(`^${number}$`)).boundingBox();
+      const message = await this.find(".test-error-content-widget .inner", text).boundingBox({ timeout: 2000 });
+      assert.ok(line && message && Math.abs(line.y - message.y) < line.height / 2, `not on line ${number}`);
+    });
+  }
+
   /** Replaces settings in their editor, since code-server does not notice a change to the user's file. */
   async setSettings(scope: "User" | "Remote", values: object): Promise<void> {
     await this.command(`Preferences: Open ${scope} Settings (JSON)`);

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { Mismatch, Result } from "../protocol";
+import type { Outline, Span } from "./tree";
 
 /** Returns a failure's messages. Each has room for one button in the peek: accept, or on the diff wildcard if it is offered. */
 export function describeFailure(result: Result, { uri }: vscode.TestItem): vscode.TestMessage[] {
@@ -17,6 +18,21 @@ export function describeFailure(result: Result, { uri }: vscode.TestItem): vscod
       message.contextValue = `${command} ${JSON.stringify({ uri: String(uri), result: result.id })}`;
   }
   return messages;
+}
+
+/** Returns a failure's line, which is the same for all rows of @each, and in an event as in the server's list. */
+export function lineOf({ wholeFile, line, messageLine }: Result): number {
+  return wholeFile ? (messageLine ?? line) : line;
+}
+
+/** Returns the file or the innermost section that a result counts for. */
+export function holderOf(outline: Outline, { wholeFile, line }: Result): Span {
+  return wholeFile ? outline[0] : innermost(outline[0], line);
+}
+
+function innermost(span: Span, line: number): Span {
+  const child = span.children.find(({ from, to }) => from <= line && line < to);
+  return child ? innermost(child, line) : span;
 }
 
 export function mismatchOf({ contextValue }: vscode.TestMessage): Mismatch {

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Remedies, Result, RunEvent } from "../protocol";
-import { describeFailure } from "./messages";
+import { describeFailure, holderOf, lineOf } from "./messages";
 import type { Outline, Span, Tree } from "./tree";
 import type { Outcome, Verdicts } from "./verdicts";
 
@@ -8,6 +8,8 @@ import type { Outcome, Verdicts } from "./verdicts";
 interface Tally extends Record<Result["verdict"], number> {
   durationMs: number;
   messages: vscode.TestMessage[];
+  failureLines: number[];
+  sharedFailures: Set<number>;
 }
 
 /** What a run of a file was asked to do. */
@@ -81,6 +83,7 @@ export class FileReport {
     for (const result of this.held.splice(0)) {
       this.count(lines.has(result.line) ? { ...result, verdict: "passed", message: undefined } : result);
     }
+    for (const { sharedFailures } of this.tallies.values()) for (const line of lines) sharedFailures.delete(line);
     for (const { result, holder } of this.unexplained.splice(0)) this.explain(result, holder);
     if (this.isStopped) this.print(`${this.outline[0].item.label}: stopped`);
     const outcomes = new Map<Span, Outcome>();
@@ -101,7 +104,7 @@ export class FileReport {
 
   private count(result: Result): void {
     const [file] = this.outline;
-    const holder = result.wholeFile ? file : innermost(file, result.line);
+    const holder = holderOf(this.outline, result);
     this.tickFinished(holder);
     // A verdict on the whole file is a verdict on each section, but only the file is blamed for a failure.
     for (const span of result.wholeFile ? this.outline : [holder]) {
@@ -112,8 +115,10 @@ export class FileReport {
     }
     const tally = this.tallyOf(holder);
     tally.durationMs += result.durationMs;
+    for (const line of result.sharedFailures ?? []) tally.sharedFailures.add(line);
     if (result.message) this.print(`${file.item.label}:${(result.messageLine ?? result.line) + 1}: ${result.message}`);
     if (!isFailure(result)) return;
+    tally.failureLines.push(lineOf(result));
     this.run.failed(holder.item, []);
     if (result.id === undefined) this.explain(result, holder);
     else this.unexplained.push({ result, holder });
@@ -148,8 +153,9 @@ export class FileReport {
     const wasReached = (span: Span): boolean => this.tallies.has(span) || span.children.some(wasReached);
     if (!wasReached(span) && !this.covered.has(span)) return undefined;
 
-    const { passed, failed, skipped, notRun, durationMs, messages } = this.tallies.get(span) ?? emptyTally();
-    const outcome = (state: Outcome["state"]) => ({ run: this.run, state, passed, skipped, durationMs, messages });
+    const tally = this.tallies.get(span) ?? emptyTally();
+    const { passed, failed, skipped, notRun } = tally;
+    const outcome = (state: Outcome["state"]): Outcome => ({ ...tally, run: this.run, state });
     if (failed > 0) return outcome("failed");
     const wasNotRetried = this.isStopped || (notRun > 0 && passed === 0);
     if (wasNotRetried && this.verdicts.hasFailed(span)) return undefined;
@@ -158,6 +164,7 @@ export class FileReport {
     // A parent's own commands come before its sections, so they have run if any section has.
     const isWhole = isParent || (this.covered.has(span) && passed + skipped > 0);
     if (!isWhole || notRun > 0) return outcome("partial");
+    if (tally.sharedFailures.size > 0) return outcome("sharedFailed");
     return outcome(skipped > 0 ? "skipped" : "passed");
   }
 
@@ -173,15 +180,19 @@ export class FileReport {
 }
 
 function emptyTally(): Tally {
-  return { passed: 0, failed: 0, skipped: 0, notRun: 0, durationMs: 0, messages: [] };
+  return {
+    passed: 0,
+    failed: 0,
+    skipped: 0,
+    notRun: 0,
+    durationMs: 0,
+    messages: [],
+    failureLines: [],
+    sharedFailures: new Set(),
+  };
 }
 
 /** Of the commands that did not run, the server explains only one that no failure or stop accounts for. */
 function isFailure({ verdict, message }: Result): boolean {
   return verdict === "failed" || (verdict === "notRun" && Boolean(message));
-}
-
-function innermost(span: Span, line: number): Span {
-  const child = span.children.find(({ from, to }) => from <= line && line < to);
-  return child ? innermost(child, line) : span;
 }

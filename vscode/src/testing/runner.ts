@@ -27,7 +27,7 @@ export class Runner {
   readonly onRequest = this.requested.event;
 
   constructor(
-    private readonly controller: vscode.TestController,
+    controller: vscode.TestController,
     private readonly tree: Tree,
     private readonly server: Server,
   ) {
@@ -113,7 +113,7 @@ export class Runner {
   }
 
   private async within(request: vscode.TestRunRequest, work: (session: Session) => Promise<void>): Promise<void> {
-    const run = this.controller.createTestRun(request);
+    const run = this.tree.startRun(request);
     const source = new vscode.CancellationTokenSource();
     const subscription = run.token.onCancellationRequested(() => source.cancel());
     if (run.token.isCancellationRequested) source.cancel();

@@ -14,7 +14,6 @@ export class ServerRuns {
   private queue: Promise<void> = Promise.resolve();
 
   constructor(
-    private readonly controller: vscode.TestController,
     private readonly profile: vscode.TestRunProfile,
     private readonly tree: Tree,
     private readonly server: Server,
@@ -57,7 +56,7 @@ export class ServerRuns {
     const file = this.tree.outline(firstUri)?.[0].item;
     // "Rerun Last Run" would take a request that names no file for one of all files.
     const request = new vscode.TestRunRequest(file ? [file] : [], undefined, file && this.profile);
-    const run = this.controller.createTestRun(request);
+    const run = this.tree.startRun(request);
     run.token.onCancellationRequested(() => this.server.execute("shout.stop", {}).catch(showError));
     const begun = { run, reports: new RunReports(run, this.tree) };
     this.runs.set(stream, begun);

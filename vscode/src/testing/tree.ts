@@ -3,10 +3,11 @@ import * as vscode from "vscode";
 import type { Client } from "../client";
 import { canonical } from "../documents";
 import { isDisconnection } from "../errors";
-import { statusRequest, type TestFile, testsRequest } from "../protocol";
+import { failuresRequest, statusRequest, type TestFile, testsRequest } from "../protocol";
 import type { Server } from "../server";
 import { literal, notice } from "../text";
 import { Gutter } from "./gutter";
+import { lineOf } from "./messages";
 import { Verdicts } from "./verdicts";
 
 /** A file or a section, and the lines [from, to) that it had when it was last listed. */
@@ -24,9 +25,10 @@ export type Outline = readonly [Span, ...Span[]];
 export class Tree {
   readonly verdicts: Verdicts;
   private readonly gutter = new Gutter();
-  private readonly failureRemoved = new vscode.EventEmitter<void>();
-  /** Fires when a file that failed in the last run leaves the list. */
-  readonly onDidRemoveFailure = this.failureRemoved.event;
+  private readonly failuresChanged = new vscode.EventEmitter<void>();
+  /** Fires when a failure of the last run is no longer where that run put it. */
+  readonly onDidChangeFailures = this.failuresChanged.event;
+  private lastRequest?: vscode.TestRunRequest;
   /** By URI. */
   private readonly outlines = new Map<string, Outline>();
   private readonly isolated = new WeakSet<Outline>();
@@ -77,11 +79,18 @@ export class Tree {
     return uris.flatMap((uri) => this.outlines.get(uri)?.[0].item ?? []);
   }
 
-  /** VS Code's badge counts the failures of the last run, deleted or not. This makes a run of those that remain. */
-  restateFailures(profile: vscode.TestRunProfile): void {
+  startRun(request: vscode.TestRunRequest): vscode.TestRun {
+    this.lastRequest = request;
+    return this.controller.createTestRun(request);
+  }
+
+  /** VS Code's badge and inline messages are those of the last run, and never change. This makes a run of what remains. */
+  restateFailures(): void {
+    if (!this.lastRequest) return;
     const failed = [...this.outlines.values()].filter((outline) => this.verdicts.isInBadge(outline));
-    const files = failed.map(([file]) => file.item);
-    const request = new vscode.TestRunRequest(files, undefined, files.length > 0 ? profile : undefined);
+    // "Rerun Last Run" repeats this request, so it must stay what the user asked for.
+    const { include, exclude, profile } = this.lastRequest;
+    const request = new vscode.TestRunRequest(include, exclude, profile);
     const run = this.controller.createTestRun(request, "Remaining failures", false);
     for (const outline of failed) this.verdicts.show(run, outline, []);
     run.end();
@@ -104,6 +113,21 @@ export class Tree {
         return (state === "stale" || state === "none") && this.verdicts.isBright(span);
       };
       if (outline?.some(isOutdated)) this.verdicts.outdate(outline);
+    });
+  }
+
+  /** VS Code puts a file's messages on the lines that they had in the run, each time that the file comes into view. */
+  checkMessages(uri: string): Promise<void> {
+    return this.inTurn(async (client) => {
+      const before = this.outlines.get(uri);
+      if (!before || this.verdicts.inlineFailures(before).length === 0) return;
+      const all = await client.sendRequest(failuresRequest, {});
+      const failures = all.filter((failure) => canonical(failure.uri) === uri);
+      const lines = new Set(failures.map(lineOf));
+      if (this.verdicts.inlineFailures(before).every((line) => lines.has(line))) return;
+      await this.list(client, uri);
+      this.verdicts.placeMessages(this.outlines.get(uri) ?? before, failures);
+      this.failuresChanged.fire();
     });
   }
 
@@ -170,7 +194,7 @@ export class Tree {
     this.controller.items.delete(outline[0].item.id);
     this.outlines.delete(uri);
     this.removed.add(uri);
-    if (this.verdicts.isInBadge(outline)) this.failureRemoved.fire();
+    if (this.verdicts.isInBadge(outline)) this.failuresChanged.fire();
   }
 
   private add(uri: vscode.Uri): vscode.TestItem {

@@ -1,19 +1,25 @@
 // VS Code gives a parent the tick of any one child, and no state but a failure outranks a tick. So a
-// file that ran only in part can be kept from a tick only by keeping the ticks from its sections.
+// file that passed only in part can be kept from a tick only by keeping the ticks from its sections.
 // This file decides which to keep back.
 import type * as vscode from "vscode";
+import type { Result } from "../protocol";
 import type { Gutter } from "./gutter";
+import { describeFailure, holderOf, lineOf } from "./messages";
 import type { Outline, Span } from "./tree";
 
 /** What became of an item's own commands, which are those that none of its sections holds. */
 export interface Outcome {
   run: vscode.TestRun;
-  /** "skipped" means that the file asked to skip some of them. "partial" and "stopped" are no verdict. */
-  state: "passed" | "failed" | "skipped" | "partial" | "stopped";
+  /**
+   * "skipped" means that the file asked to skip some of them, and "sharedFailed" that a command which
+   * their case shares failed in its run. "partial" and "stopped" are no verdict.
+   */
+  state: "passed" | "failed" | "skipped" | "sharedFailed" | "partial" | "stopped";
   passed: number;
   skipped: number;
   durationMs: number;
   messages: vscode.TestMessage[];
+  failureLines: number[];
 }
 
 /** Remembers outcomes from run to run, and shows a whole file's at the end of each. */
@@ -24,8 +30,8 @@ export class Verdicts {
   private readonly changes = new WeakMap<vscode.TestItem, number>();
   /** The top-level rows that stand in for sections whose ticks are kept back, and their sections. */
   private readonly standIns = new Map<vscode.TestItem, vscode.TestItem>();
-  /** The run that last showed each file. */
-  private readonly shownIn = new WeakMap<vscode.TestItem, vscode.TestRun>();
+  /** The run that last showed each file, and the failures that it has messages for. */
+  private readonly shownIn = new WeakMap<vscode.TestItem, { run: vscode.TestRun; failureLines: number[] }>();
   private lastRun?: vscode.TestRun;
   /** The files that have been dimmed since their last run ended. */
   private readonly dimmed = new WeakSet<vscode.TestItem>();
@@ -49,7 +55,7 @@ export class Verdicts {
     this.changes.set(outline[0].item, this.version(outline) + 1);
     for (const { item } of outline) {
       const outcome = this.outcomes.get(item);
-      if (outcome) this.stale.add(outcome);
+      if (outcome) this.makeStale(outcome);
     }
     this.removeStandIns(outline);
     this.controller.invalidateTestResults(outline[0].item);
@@ -69,7 +75,24 @@ export class Verdicts {
   record(outline: Outline, outcomes: ReadonlyMap<Span, Outcome>, version: number): void {
     for (const [{ item }, outcome] of outcomes) {
       this.outcomes.set(item, outcome);
-      if (version !== this.version(outline)) this.stale.add(outcome);
+      if (version !== this.version(outline)) this.makeStale(outcome);
+    }
+  }
+
+  private makeStale(outcome: Outcome): void {
+    this.stale.add(outcome);
+    // Their lines may have moved.
+    outcome.messages = [];
+  }
+
+  /** Gives a file's failed items the messages of the failures that the server has in them now. */
+  placeMessages(outline: Outline, failures: readonly Result[]): void {
+    for (const span of outline) {
+      const outcome = this.outcomes.get(span.item);
+      if (outcome?.state !== "failed") continue;
+      const own = failures.filter((failure) => holderOf(outline, failure) === span);
+      outcome.messages = own.flatMap((failure) => describeFailure(failure, span.item));
+      outcome.failureLines = own.map(lineOf);
     }
   }
 
@@ -82,7 +105,13 @@ export class Verdicts {
 
   /** VS Code's badge counts the failures of the last run alone. */
   isInBadge(outline: Outline): boolean {
-    return this.shownIn.get(outline[0].item) === this.lastRun && outline.some((span) => this.hasFailed(span));
+    return this.shownIn.get(outline[0].item)?.run === this.lastRun && outline.some((span) => this.hasFailed(span));
+  }
+
+  /** Returns the lines of the failures whose messages VS Code shows in a file, which are those of the last run alone. */
+  inlineFailures([file]: Outline): number[] {
+    const shown = this.shownIn.get(file.item);
+    return shown && shown.run === this.lastRun ? shown.failureLines : [];
   }
 
   hasFailed({ item }: Span): boolean {
@@ -96,7 +125,11 @@ export class Verdicts {
   show(run: vscode.TestRun, outline: Outline, chosen: readonly vscode.TestItem[]): void {
     this.removeStandIns(outline);
     this.lastRun = run;
-    this.shownIn.set(outline[0].item, run);
+    const failureLines = outline.flatMap(({ item }) => {
+      const outcome = this.outcomes.get(item);
+      return outcome && (outcome.run === run || outcome.messages.length > 0) ? outcome.failureLines : [];
+    });
+    this.shownIn.set(outline[0].item, { run, failureLines });
     const rows = [outline[0].item];
 
     const visit = (span: Span, mayTick: boolean): void => {
@@ -108,7 +141,7 @@ export class Verdicts {
         run.passed(row, summary.durationMs);
         rows.push(row);
       }
-      const hasVerdict = summary.state !== "partial" && summary.state !== "stopped";
+      const hasVerdict = summary.state === "passed" || summary.state === "failed";
       for (const child of span.children) visit(child, mayTick && hasVerdict);
     };
     visit(outline[0], true);
@@ -146,10 +179,9 @@ export class Verdicts {
     const { item, children } = span;
     const outcome = this.current(run, span);
     if (outcome?.state === "failed") {
-      const isStale = this.stale.has(outcome);
-      // This run's messages have been shown already, and a stale one's line may have moved.
-      run.failed(item, outcome.run === run || isStale ? [] : outcome.messages, outcome.durationMs);
-      if (isStale) this.controller.invalidateTestResults(item);
+      // This run's messages have been shown already.
+      run.failed(item, outcome.run === run ? [] : outcome.messages, outcome.durationMs);
+      if (this.stale.has(outcome)) this.controller.invalidateTestResults(item);
     } else if (children.length === 0) {
       if (outcome?.state === "passed" && mayTick) run.passed(item, outcome.durationMs);
       else run.skipped(item);
@@ -170,13 +202,14 @@ export class Verdicts {
   }
 }
 
-type Summary = Omit<Outcome, "run" | "messages">;
+type Summary = Pick<Outcome, "state" | "passed" | "skipped" | "durationMs">;
 
-const worstFirst: Outcome["state"][] = ["failed", "stopped", "partial", "skipped"];
+const worstFirst: Outcome["state"][] = ["failed", "stopped", "partial", "sharedFailed", "skipped"];
 
 /** Words what an item's icon cannot say. Only an empty description clears the last one. */
 function describe({ state, passed, skipped }: Summary, mayTick: boolean): string {
   if (state === "stopped") return "stopped";
+  if (state === "sharedFailed") return "a shared command failed";
   if (state === "partial") return passed > 0 ? "partly run" : "not run";
   if (state === "skipped" && passed > 0) return `${passed} passed, ${skipped} skipped`;
   return state === "passed" && !mayTick ? "passed" : "";

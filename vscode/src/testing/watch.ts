@@ -24,19 +24,25 @@ export function watch(tree: Tree, server: Server, runner: Runner, serverRuns: Se
   const refresh = ({ uri }: vscode.TextDocument) => soon(uri.toString(), () => tree.refresh(uri.toString()));
   const restateFailures = () => {
     // VS Code prefers the states of a later run, which would hide what a running one has yet to find.
-    if (!runner.isRunning && !serverRuns.isRunning) tree.restateFailures(runner.profiles["shout.run"]);
+    if (!runner.isRunning && !serverRuns.isRunning) tree.restateFailures();
   };
 
   const { workspace } = vscode;
+  let visible = new Set(vscode.window.visibleTextEditors);
   return vscode.Disposable.from(
     server.onDidStart(() => {
       // A new server cannot say when the results of the last one stop holding.
       for (const uri of tree.uris()) tree.outdate(uri);
       refreshAll();
     }),
-    tree.onDidRemoveFailure(() => soon("failures", restateFailures)),
+    tree.onDidChangeFailures(() => soon("failures", restateFailures)),
     server.onTestsChanged(refreshAll),
     server.onResultsChanged(({ uri, stale }) => stale && soon(`stale ${uri}`, () => tree.checkResults(canonical(uri)))),
+    vscode.window.onDidChangeVisibleTextEditors((editors) => {
+      const before = visible;
+      visible = new Set(editors);
+      for (const editor of editors) if (!before.has(editor)) void tree.checkMessages(String(editor.document.uri));
+    }),
     workspace.onDidChangeWorkspaceFolders(refreshAll),
     workspace.onDidOpenTextDocument((document) => mayBeTranscript(document) && refresh(document)),
     workspace.onDidCloseTextDocument(({ uri }) => tree.outline(uri.toString()) && refreshAll()),

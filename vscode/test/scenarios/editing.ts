@@ -70,11 +70,16 @@ export const editing: Scenario = {
 
       await ui.seeNo('.editor-actions [aria-label="Accept Actual Output"]');
 
+      // The file was edited while the diff hid it, and its messages must follow.
+      await ui.seeNo(".test-error-content-widget", '"none"');
+      await ui.seeMessageOn(5, 'got "b"');
       await ui.find(".test-error-content-widget .inner", 'got "b"').click();
       await ui.find(".test-output-peek .floating-click-widget", "Accept Actual Output").click();
       await ui.page.keyboard.press("Escape");
       await ui.seeLine(5, "b");
       await ui.seeLine(7, "wrong");
+      await ui.command("Test: Rerun Last Run");
+      await ui.see(".statusbar-item", "two.shout: 2 passed, 1 failed");
     },
 
     async "wildcards what differs from the diff and from the peek"({ ui }) {
@@ -84,11 +89,19 @@ export const editing: Scenario = {
       await ui.command("shout: Compare Expected and Actual");
       await ui.find(".editor-actions").getByLabel("Wildcard What Differs").click();
       await ui.seeLine(2, "job ... done");
+      await ui.seeNo(".test-error-content-widget", "7841");
 
       await ui.peekAtDiff("91ms");
       await ui.find(".test-output-peek .floating-click-widget", "Wildcard What Differs").click();
       await ui.page.keyboard.press("Escape");
       await ui.seeLine(4, "took ...");
+    },
+
+    async "offers no rerun that would pass the Testing view by"({ ui }) {
+      await ui.command("Source Action...");
+      await ui.see(".action-widget .monaco-list-row", "Start watching");
+      assert.equal(await ui.find(".action-widget .monaco-list-row", /Run (last|failed)/).count(), 0);
+      await ui.page.keyboard.press("Escape");
     },
 
     async "runs a cram file that is associated with the language"({ ui }) {

@@ -66,12 +66,23 @@ export const verdicts: Scenario = {
       await ui.seeStates({ "sub dir/tree.shout": "passed", Green: "passed", Red: "passed", Later: "passed" });
     },
 
-    async "gives no tick to a section with a skipped command"({ ui, folder }) {
-      folder.write("marks.shout", "## Some\n$ true\n#: skip\n$ false\n#: skip\n## None\n$ false\n");
+    async "gives no tick to a section or a file with a skipped command"({ ui, folder }) {
+      folder.write("marks.shout", "## Whole\n$ true\n## Some\n$ true\n#: skip\n$ false\n#: skip\n## None\n$ false\n");
       await ui.unfold("marks.shout");
       await ui.runRow("marks.shout");
       await ui.seeRow("Some", "1 passed, 1 skipped");
+      await ui.seeRow("Whole", "passed");
       await ui.seeStates({ "marks.shout": "skipped", Some: "skipped", None: "skipped" });
+    },
+
+    async "gives no tick to a case in whose run a shared command failed"({ ui, folder }) {
+      const secondTimePasses = `${note("shared.log")}; test $(wc -l < "$SHOUT_PROJECT_DIR/shared.log") -gt 1`;
+      folder.write("a.shout", `@isolate\n$ ${secondTimePasses}\n## Unlucky\n$ true\n## Lucky\n$ true\n`);
+      await ui.unfold("a.shout");
+      await ui.runRow("a.shout");
+      await ui.seeRow("Unlucky", "a shared command failed");
+      await ui.seeStates({ "a.shout": "failed", Unlucky: "skipped", Lucky: "passed" });
+      folder.remove("a.shout");
     },
 
     async "runs an isolated section alone, and ticks the file when each has passed"({ ui, folder }) {
