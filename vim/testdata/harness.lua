@@ -144,21 +144,6 @@ function T.expect_to_end(pids)
   vim.fn.writefile(vim.tbl_map(vim.trim, vim.tbl_map(tostring, pids)), vim.env.HOME .. '/pids', 'a')
 end
 
---- Waits until nothing but a run is being asked of a server. Neovim can die of SIGPIPE
---- if it exits just after an attach, when its own requests go to a server that has ended.
-local function settle()
-  for _ = 1, 2 do
-    pause()
-    T.wait(false, function()
-      return vim.iter(vim.lsp.get_clients()):any(function(client)
-        return vim.iter(vim.tbl_values(client.requests)):any(function(request)
-          return request.type == 'pending' and request.method ~= 'workspace/executeCommand'
-        end)
-      end)
-    end)
-  end
-end
-
 --- What holds after every scenario.
 local function check_quiet()
   T.equal({}, vim.list_slice(T.said, heard + 1))
@@ -183,7 +168,6 @@ function T.start(scenario)
   vim.schedule(coroutine.wrap(function()
     local ok, failure = xpcall(function()
       dofile(scenario)(T)
-      settle()
       check_quiet()
     end, debug.traceback)
     T.expect_to_end(T.servers())

@@ -62,6 +62,16 @@ local function forget(_, _, id)
   require('shout.setups').forget(id)
 end
 
+-- Neovim stops catching SIGPIPE as it exits, and may then still answer a server that has ended.
+vim.api.nvim_create_autocmd('VimLeavePre', {
+  group = vim.api.nvim_create_augroup('shout.server', {}),
+  callback = function()
+    local signal = assert(vim.uv.new_signal())
+    signal:start('sigpipe', function() end)
+    signal:unref()
+  end,
+})
+
 local told_missing = false
 
 --- Returns the server of a buffer's project, and starts it if need be.

@@ -30,8 +30,7 @@ local asking = {}
 ---@param client vim.lsp.Client
 ---@param buf integer
 function M.refresh(client, buf)
-  -- While Neovim exits, writing to a server that has gone can kill it with SIGPIPE.
-  if vim.v.exiting ~= vim.NIL or not client.attached_buffers[buf] or not vim.api.nvim_buf_is_loaded(buf) then
+  if not client.attached_buffers[buf] or not vim.api.nvim_buf_is_loaded(buf) then
     return
   elseif asking[buf] and asking[buf].client == client then
     asking[buf].again = true
