@@ -62,7 +62,10 @@ function M.defaults()
     commands = {
       ['shout.run'] = through(run.start),
       ['shout.update'] = through(run.start),
+      ['shout.runLast'] = through(run.start_listed),
+      ['shout.runFailed'] = through(run.start_listed),
       ['shout.accept'] = through(run.mend),
+      ['shout.acceptAll'] = through(run.mend),
       ['shout.wildcard'] = through(run.mend),
     },
   }

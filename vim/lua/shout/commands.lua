@@ -117,32 +117,21 @@ local function project_server(otherwise)
   return server
 end
 
---- Starts a run whose failures may be in any file, and lists them.
----@param server vim.lsp.Client?
----@param command string
-local function start_listed(server, command)
-  if server then
-    run.start(server, command, nil, function(reply)
-      require('shout.quickfix').fill(reply.failures)
-    end)
-  end
-end
-
 function M.run_all()
-  start_listed(project_server(), 'shout.runAll')
+  run.start_listed(project_server(), 'shout.runAll')
 end
 
 function M.run_last()
   local server = run.latest_server()
   if server then
-    start_listed(server, 'shout.runLast')
+    run.start_listed(server, 'shout.runLast')
   else
     message.info('nothing has run yet')
   end
 end
 
 function M.run_failed()
-  start_listed(project_server(run.latest_server()), 'shout.runFailed')
+  run.start_listed(project_server(run.latest_server()), 'shout.runFailed')
 end
 
 function M.watch()

@@ -88,6 +88,17 @@ function M.start(client, command, argument, on_reply)
   execute(client, command, argument, on_reply)
 end
 
+--- Starts a run whose failures may be in any file, and lists them.
+---@param client vim.lsp.Client?
+---@param command string
+function M.start_listed(client, command)
+  if client then
+    M.start(client, command, nil, function(reply)
+      require('shout.quickfix').fill(reply.failures)
+    end)
+  end
+end
+
 --- Accepts or wildcards, and waits for the edit, so that `:ShoutAccept | update` saves it.
 ---@param client vim.lsp.Client
 ---@param command 'shout.accept'|'shout.wildcard'|string
