@@ -79,8 +79,9 @@ func startsForShout(text string) bool {
 }
 
 // firstComment returns the index of the region from which a document is a transcript, or -1.
+// That may be one which is too deep to read, since the comment may be in it.
 func firstComment(regions []region) int {
-	return slices.IndexFunc(regions, func(r region) bool { return r.kind == commentRegion && r.isForShout() })
+	return slices.IndexFunc(regions, func(r region) bool { return r.kind == commentRegion && r.isForShout() || r.kind == tooDeepRegion })
 }
 
 func (Markdown) scan(document string, options Options) []*Block {

@@ -14,7 +14,7 @@ import (
 )
 
 // mention matches the start of a comment that was meant for shout, however it is spaced and in any case.
-var mention = lazy.Regexp(`(?i)<!--+\s*shout(?:\s*-->|[\s:]+(?:ignore\b|[@$#]))`)
+var mention = lazy.Regexp(`(?i)<!--+\s*shout(?:\s*-->|[\s:_-]+(?:ignore\b|[@$#]))`)
 
 // inlineParser tells a comment in a paragraph from one that is quoted as code.
 var inlineParser = sync.OnceValue(func() goldmark.Parser {

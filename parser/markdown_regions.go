@@ -20,6 +20,8 @@ const (
 	headingRegion
 	// mentionRegion is a comment that was meant for shout, but is misspelt or does not start its line.
 	mentionRegion
+	// tooDeepRegion is a list or a quote that nests past the limit. What it holds cannot be known.
+	tooDeepRegion
 )
 
 // region is a part of a Markdown document that may matter to shout.
@@ -42,12 +44,12 @@ var blockParser = sync.OnceValue(func() goldmark.Parser {
 	return goldmark.New(goldmark.WithDefaultParsers(false), goldmark.WithBlockParsers(
 		util.Prioritized(goldmark.NewSetextHeadingParser(), 100),
 		util.Prioritized(goldmark.NewThematicBreakParser(), 200),
-		util.Prioritized(goldmark.NewListParser(), 300),
+		util.Prioritized(limitDepth(goldmark.NewListParser()), 300),
 		util.Prioritized(goldmark.NewListItemParser(), 400),
 		util.Prioritized(goldmark.NewCodeBlockParser(), 500),
 		util.Prioritized(goldmark.NewATXHeadingParser(), 600),
 		util.Prioritized(goldmark.NewFencedCodeBlockParser(), 700),
-		util.Prioritized(goldmark.NewBlockquoteParser(), 800),
+		util.Prioritized(limitDepth(goldmark.NewBlockquoteParser()), 800),
 		util.Prioritized(goldmark.NewHTMLBlockParser(), 900),
 		util.Prioritized(goldmark.NewParagraphParser(), 1000),
 	))
@@ -72,9 +74,15 @@ func findRegions(document string, firstLine int) []region {
 	f.lineStarts = lineStarts(f.source)
 	root := blockParser().ParseStringSource(f.source)
 	_ = ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
-		if block, isBlock := node.(ast.BlockNode); entering && isBlock && node != root {
-			f.visit(block, node.Parent() == root)
+		block, isBlock := node.(ast.BlockNode)
+		if !entering || !isBlock || node == root {
+			return ast.WalkContinue, nil
 		}
+		if isTooDeep(node) {
+			f.regions = append(f.regions, region{kind: tooDeepRegion, start: f.pos(node.Pos())})
+			return ast.WalkSkipChildren, nil
+		}
+		f.visit(block, node.Parent() == root)
 		return ast.WalkContinue, nil
 	})
 	return f.regions
@@ -133,6 +141,7 @@ func (f *regionFinder) visit(node ast.BlockNode, topLevel bool) {
 		f.addHTML(r, f.fragments(node.Value.Segments(), r.start.Line))
 	case *ast.Heading:
 		f.addHeading(r, node)
+		f.addParagraph(node.Source())
 	case *ast.Paragraph:
 		f.addParagraph(node.Source())
 	}

@@ -60,12 +60,17 @@ func (m *markdownScanner) addProse(end int, problems ...Problem) {
 	}
 }
 
-// report puts a problem on the line of a position, unless the line is in a block already.
+// report puts a problem on the line of a position. A heading or a comment may have made that the last line of a block already.
 func (m *markdownScanner) report(at Pos, p Problem) {
 	m.addProse(at.Line)
+	m.addProse(at.Line + 1)
+	b := m.content.blocks[len(m.content.blocks)-1]
+	if slices.ContainsFunc(b.Problems, func(q Problem) bool { return q.Message == p.Message }) {
+		return
+	}
 	line, _ := cutLine(m.document[m.lineStarts[at.Line]:])
-	p.Range = Span(0, max(at.Col, 0), len(line))
-	m.addProse(at.Line+1, p)
+	p.Range = Span(b.Height()-1, max(at.Col, 0), len(line))
+	b.Problems = append(b.Problems, p)
 }
 
 func (m *markdownScanner) addRegion(r *region) {
@@ -81,6 +86,8 @@ func (m *markdownScanner) addRegion(r *region) {
 		m.addComment(r)
 	case mentionRegion:
 		m.addMention(r)
+	case tooDeepRegion:
+		m.report(r.start, Problem{Code: "unreadable", Message: fmt.Sprintf("lists and quotes nest more than %d deep here, which is the limit", maxMarkdownDepth)})
 	}
 	m.addProse(r.start.Line + 1)
 	if resumes {
@@ -100,7 +107,7 @@ func (m *markdownScanner) addMention(r *region) {
 	}
 	m.report(r.start, Problem{
 		Severity: Warning, Code: "bad-comment",
-		Message: "this comment is within a paragraph or other HTML, so shout does not read it; start a line with it, after a blank line",
+		Message: "this comment is within a paragraph, a heading or other HTML, so shout does not read it; start a line with it, after a blank line",
 	})
 }
 

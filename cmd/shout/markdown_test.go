@@ -47,10 +47,11 @@ func TestMarkdownCommentsThatAreNearlyRight(t *testing.T) {
 	for _, ignore := range []string{
 		"<!--shout ignore-->", "<!-- Shout Ignore -->", "<!--  shout ignore -->", "<!--\nshout ignore\n-->", "<!-- shout: ignore -->",
 		"Run `this`: <!-- shout ignore -->", "Run ``a ` b``\nthus: <!-- shout\nignore -->", "<div>\n<!-- shout ignore -->\n</div>",
+		"<!-- shout-ignore -->", "<!-- shout_ignore -->", "## Install <!-- shout ignore -->", "Install\nit <!-- shout ignore -->\n---",
 	} {
 		newProject(t, map[string]string{"a.md": passing + ignore + failing}).shout(0, "test", "a.md")
 	}
-	for _, quoted := range []string{"Write `<!-- shout ignore -->`.", "Write `a\n  b <!-- shout ignore -->`.", "<!-- Shout out to all -->"} {
+	for _, quoted := range []string{"Write `<!-- shout ignore -->`.", "Write `a\n  b <!-- shout ignore -->`.", "<!-- Shout out to all -->", "# On `<!-- shout ignore -->`"} {
 		newProject(t, map[string]string{"a.md": passing + quoted + failing}).shout(1, "test", "a.md")
 	}
 	for mistake, want := range map[string]string{
@@ -64,10 +65,24 @@ func TestMarkdownCommentsThatAreNearlyRight(t *testing.T) {
 	p := newProject(t, map[string]string{"remark.md": "<!-- shout\nis a tool that we may use\n-->" + failing, "a.md": passing + "```console\n$false\n```\n"})
 	wantIn(t, p.shout(2, "test", "remark.md"), "<!-- shout -->")
 	wantIn(t, p.shout(0, "check", "a.md"), "a.md:7:1: warning: this block does not run")
+	for _, start := range []string{"Some prose here", "## Some heading", "<!-- shout  -->"} {
+		wantIn(t, newProject(t, map[string]string{"a.md": passing + start + " <!-- shout #: skip -->\n"}).shout(0, "check", "a.md"), "a.md:6:", "shout does not read it")
+	}
 }
 
 func TestMarkdownThatNestsTooMuch(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, map[string]string{"a.md": "<!-- shout -->\n" + strings.Repeat("- > 1. a\n", 170_000)})
 	wantIn(t, p.shout(1, "test", "a.md"), "500000 markers of lists")
+
+	nested := func(marker string, depth int) string {
+		return "\n" + strings.Repeat(marker, depth) + "<!-- shout $ true -->\n"
+	}
+	for _, marker := range []string{"- ", "1. ", ">"} {
+		p = newProject(t, map[string]string{"deep.md": nested(marker, 32), "deeper.md": nested(marker, 33)})
+		p.shout(0, "test", "deep.md")
+		wantIn(t, p.shout(1, "test", "deeper.md"), "deeper.md:2", "more than 32 deep")
+	}
+	p = newProject(t, map[string]string{"a.md": "<!-- shout -->\n```console\n$ printf '%099d' 0 | tr 0 '>'\n" + strings.Repeat(">", 99) + "\n```\n"})
+	p.shout(0, "test", "a.md")
 }
