@@ -129,6 +129,8 @@ func (l *Loop) Begin(everything bool) (end func()) {
 		defer l.mu.Unlock()
 		l.running--
 		l.lastEnd = time.Now()
+		// The run had the tests as they were last found, so its verdict must not be the last word.
+		l.isStuck = false
 		if everything {
 			l.outputs.lastFullRun = l.outputs.run
 		}

@@ -119,6 +119,13 @@ func TestWhatAChangeReruns(t *testing.T) {
 	p.want(p.edit("touch ../project.shout"), "a b c")
 }
 
+func TestMarkdownIsATestWhileItAsksToBe(t *testing.T) {
+	p := newProject(t, `echo 'include = ["*.md", "c.shout"]' > shout.toml; touch d.md`)
+	p.want(p.edit("echo '<!-- shout $ true -->' > d.md"), "d.md")
+	p.want(p.edit("echo >> d.md"), "d.md")
+	p.want(p.edit("echo prose > d.md"), "-d.md")
+}
+
 func TestAFaultInTheSettingsLosesNoChange(t *testing.T) {
 	p := newProject(t, ":")
 	sh(t, p.dir, "echo '[' > shout.toml; touch c.shout")
@@ -126,6 +133,8 @@ func TestAFaultInTheSettingsLosesNoChange(t *testing.T) {
 	if _, err := p.loop.Wait(t.Context()); err == nil {
 		t.Fatal("there is no error")
 	}
+	p.want(p.next(), "")
+	p.want(p.run(":"), "error")
 	p.want(p.next(), "")
 	sh(t, p.dir, ": > new; mv new shout.toml")
 	settle(t, p.loop.watcher, p.dir)

@@ -89,8 +89,9 @@ func (t *tests) after(ctx context.Context, changes map[string]Kind, find func(co
 	mustFind := false
 	for path, kind := range changes {
 		users := t.usersOf(path)
-		// An edit can make a test only of a file that could be one, as by a comment in Markdown.
-		mustFind = mustFind || kind != Modified || len(users) == 0 && plan.FormatOf(path).Directives
+		// An edit can make a test only of a file that could be one. A comment in Markdown can come or go.
+		format := plan.FormatOf(path)
+		mustFind = mustFind || kind != Modified || len(users) == 0 && format.Directives || hasOptedOut(path, format)
 		if filepath.Base(path) == config.FileName {
 			mustFind = true
 			users = slices.Collect(maps.Keys(t.uses))
@@ -108,6 +109,15 @@ func (t *tests) after(ctx context.Context, changes map[string]Kind, find func(co
 		return nil, err
 	}
 	return t.with(targets, stale), nil
+}
+
+// hasOptedOut reports whether a file must ask to be a test, and does not.
+func hasOptedOut(path string, format *plan.Format) bool {
+	if !format.AsksFirst() {
+		return false
+	}
+	text, _ := source.Read(path) // a file that cannot be read does not ask
+	return format.IsTest(text.Body) != nil
 }
 
 // rerun returns what the changes that led from before to t call for.
