@@ -5,6 +5,7 @@ package proc
 import (
 	"bytes"
 	"strconv"
+	"strings"
 	"sync"
 
 	"golang.org/x/sys/unix"
@@ -70,5 +71,5 @@ func lastID() int {
 
 func sleepsOnTimer(pid int) bool {
 	where, _ := readFile(procPath(pid, "wchan"))
-	return bytes.Contains(where, []byte("nanosleep"))
+	return strings.Contains(where, "nanosleep")
 }

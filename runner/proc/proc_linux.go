@@ -1,7 +1,6 @@
 package proc
 
 import (
-	"bytes"
 	"errors"
 	"strconv"
 	"strings"
@@ -24,20 +23,21 @@ func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid)
 
 // readFile returns a file of /proc. os.ReadFile also tries each file in Go's
 // poller, and took 14% of the processor time of many short files on a terminal.
-func readFile(path string) ([]byte, error) {
+func readFile(path string) (string, error) {
 	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	defer unix.Close(fd) //nolint:errcheck // only read
-	var text []byte
+	var text strings.Builder
 	var buffer [4096]byte
 	for {
 		n, err := unix.Read(fd, buffer[:])
-		if n <= 0 {
-			return text, err
+		text.Write(buffer[:max(n, 0)])
+		// A read that is this short is the last: the kernel gives as many entries as fit, and none is half a page long.
+		if n < len(buffer)/2 {
+			return text.String(), err
 		}
-		text = append(text, buffer[:n]...)
 	}
 }
 
@@ -79,7 +79,7 @@ func numbersAt(path string) ([]int, error) {
 func statFields(pid int) []string {
 	stat, _ := readFile(procPath(pid, "stat"))
 	// The state follows the name, which may itself hold a parenthesis.
-	return strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	return strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
 }
 
 func isZombie(pid int) bool {
@@ -100,11 +100,14 @@ type threadStatus string
 
 func readThreadStatus(pid, thread int) threadStatus {
 	text, _ := readFile(procPath(pid, "task/"+strconv.Itoa(thread)+"/status"))
-	return "\n" + threadStatus(text)
+	return threadStatus(text)
 }
 
 func (s threadStatus) field(name string) string {
-	_, rest, _ := strings.Cut(string(s), "\n"+name+":\t")
+	rest, isFirst := strings.CutPrefix(string(s), name+":\t")
+	if !isFirst {
+		_, rest, _ = strings.Cut(rest, "\n"+name+":\t")
+	}
 	value, _, _ := strings.Cut(rest, "\n")
 	return value
 }

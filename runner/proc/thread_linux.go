@@ -68,10 +68,7 @@ func (t Thread) Path(name string) string {
 }
 
 // Read returns the text of such a file.
-func (t Thread) Read(name string) (string, error) {
-	text, err := readFile(t.Path(name))
-	return string(text), err
-}
+func (t Thread) Read(name string) (string, error) { return readFile(t.Path(name)) }
 
 // Stat describes what a descriptor of the thread's is open on. It is zero if that cannot be known.
 func (t Thread) Stat(descriptor int) unix.Stat_t {

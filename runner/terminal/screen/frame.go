@@ -59,6 +59,7 @@ func (s *Screen) Cut() {
 	// The history keeps the start of a line that is still partly on the screen.
 	s.history.text = s.history.text[bytes.LastIndexByte(s.history.text, '\n')+1:]
 	s.history.count = 0
+	s.lastView = nil
 }
 
 // Typed notes bytes that were sent to the program, so that their echo can be known.
@@ -70,6 +71,9 @@ func (s *Screen) Typed(input string) {
 
 func (s *Screen) view() view {
 	s.drawTo(len(s.undrawn))
+	if s.lastView != nil {
+		return *s.lastView
+	}
 	var all lines
 	if !s.emulator.IsAltScreen() {
 		all = s.history
@@ -85,6 +89,7 @@ func (s *Screen) view() view {
 	}
 	all.endLine()
 	v.lines = strings.Split(string(all.text), "\n")
+	s.lastView = &v
 	return v
 }
 

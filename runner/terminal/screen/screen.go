@@ -41,6 +41,10 @@ type Screen struct {
 	history lines
 	// baseline is the normal screen as its last frame left it.
 	baseline baseline
+	// lastView is nil if the screen has changed since. Each input needs three views.
+	lastView *view
+	// usedAlternate is set once the alternate screen may have shown.
+	usedAlternate bool
 }
 
 // modes is the part of the terminal's state that the emulator does not keep or does not show.
@@ -61,8 +65,8 @@ type modes struct {
 // emulators holds used emulators: making one takes a millisecond, and resetting it a hundredth of that.
 var emulators sync.Pool
 
-// reset also empties the alternate screen's scrollback, which nothing reads.
-const reset = "\x1b[?1047h\x1b[3J" + fullReset
+// clearAlternate empties the alternate screen's scrollback, which nothing reads and fullReset leaves.
+const clearAlternate = "\x1b[?1047h\x1b[3J"
 
 // New returns a clear screen.
 func New(options Options) *Screen {
@@ -71,12 +75,15 @@ func New(options Options) *Screen {
 		emulator = vt.NewEmulator(options.Columns, options.Rows)
 	}
 	s := &Screen{options: options, emulator: emulator}
-	s.emulate(reset)
+	s.emulate(fullReset)
 	return s
 }
 
 // Release ends the use of the screen.
 func (s *Screen) Release() {
+	if s.usedAlternate {
+		s.emulate(clearAlternate)
+	}
 	emulators.Put(s.emulator)
 	s.emulator = nil
 }
@@ -117,6 +124,10 @@ func (s *Screen) Scrolled() (lines, size int) { return s.history.count, len(s.hi
 
 // drawTo draws the undrawn output up to end, less an unfinished character or sequence.
 func (s *Screen) drawTo(end int) {
+	if end == 0 {
+		return
+	}
+	s.lastView = nil
 	rest := s.draw(string(s.undrawn[:end]))
 	if len(rest) > longestSequence {
 		rest = rest[:len("\x1b]")]

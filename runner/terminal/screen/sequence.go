@@ -154,6 +154,7 @@ func (s *Screen) setMode(mode string, on bool) {
 	case "?47": // missing
 		s.setMode("?1047", on)
 	case "?1047", "?1048", "?1049":
+		s.usedAlternate = true
 		s.modes.wrapPending = false
 		s.emulate("\x1b[" + mode + final)
 	case "20", "?6", "?69":
