@@ -47,8 +47,13 @@ func (c *Comparison) Mistakes() []Mistake {
 	for _, run := range c.Case.Stray[:min(len(c.Case.Stray), few)] {
 		add(run.Line, "is indented like output, but does not follow its command; unindent it if it is prose, or else move it to straight after the command")
 	}
+	first, last, isUnprompted := c.Case.Unprompted()
 	var printed []shape
 	for a, want := range c.UnmatchedLines() {
+		if isUnprompted && int(want.Line) <= last {
+			add(first, `looks like more of the command, which is not finished; start each line of it with "> ", or delete what is output that no longer comes`)
+			break
+		}
 		if len(mistakes) >= few {
 			break
 		}
@@ -92,6 +97,7 @@ const (
 	indentedCommand
 	continuation
 	directive
+	indentedMark
 )
 
 // shapeOf returns what a line looks like, and how to make it that.
@@ -110,6 +116,8 @@ func shapeOf(line string, notation Notation) (shape, string) {
 		return continuation, "looks like more of a command, but is indented; remove the indentation"
 	case parser.IsContinuation(text):
 		return continuation, `looks like more of a command, but the command is finished; start it with "$ ", or end the line above with "\"`
+	case isIndented && parser.IsMark(text) && notation.HasDirectives():
+		return indentedMark, "looks like a mark, but is indented; remove the indentation"
 	case strings.HasPrefix(text, "@") && notation.HasDirectives():
 		if name, ok := directiveMeant(text); ok {
 			return directive, fmt.Sprintf("looks like the directive @%s, but directives belong at the top; move it above the first command", name)

@@ -4,6 +4,8 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"shout/parser/shellscan"
 )
 
 // Run is consecutive expected lines.
@@ -23,6 +25,7 @@ type Case struct {
 	// Line is the command's first line, and Body the line after its last.
 	Line, Body int
 	Code       string
+	Flavor     shellscan.Flavor
 	// Continues is set when a "> " line would be read as more of the command.
 	Continues bool
 	// Marks are those above the command.
@@ -49,7 +52,7 @@ func (f *File) CommandAt(index int) int {
 // Case returns the case of the command at an index.
 func (f *File) Case(index int) Case {
 	command := f.Block(index)
-	c := Case{Line: f.LineOf(command), Code: command.Code(), Continues: command.Continues, StatusLine: -1}
+	c := Case{Line: f.LineOf(command), Code: command.Code(), Flavor: f.Flavor, Continues: command.Continues, StatusLine: -1}
 	c.Body = c.Line + command.Height()
 	f.Syntax.readExpectation(f, index, &c)
 	return c

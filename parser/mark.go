@@ -49,7 +49,8 @@ func parseMark(line string) (Mark, bool) {
 	return Mark{}, false
 }
 
-func isMark(line string) bool {
+// IsMark reports whether line is a mark with a known word.
+func IsMark(line string) bool {
 	_, ok := parseMark(line)
 	return ok
 }

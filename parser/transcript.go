@@ -83,7 +83,7 @@ func (s *scanner) kindOf(line string) Kind {
 	switch {
 	case isHeading(line):
 		return Heading
-	case isMark(line):
+	case IsMark(line):
 		return Marker
 	case isComment(line):
 		return Comment

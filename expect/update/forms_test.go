@@ -278,6 +278,7 @@ func TestLeavesWhatWasNotMeantAsOutput(t *testing.T) {
 		"@var x":         "directives belong at the top",
 		"@tty":           "directives belong at the top",
 		" @env A=1":      "directives belong at the top",
+		"  #: skip slow": "line 3 looks like a mark, but is indented",
 		"@evn A=1":       "the directive @env",
 		"$5.00":          "", "$HOME is set": "", "$SHOUT_DIR/x": "", "$": "", `\$ echo`: "", "@bar": "", "@@ -1 +1 @@": "", ">>> a": "",
 	} {
@@ -290,6 +291,25 @@ func TestLeavesWhatWasNotMeantAsOutput(t *testing.T) {
 	session{runs: outputs(" $ new\n")}.want(t, " $ old\n", " $ new\n")
 	session{runs: outputs("> new\n")}.want(t, " $ old\n", "!is indented")
 	session{runs: outputs("> kept\nnew\n")}.want(t, "> kept\n", "> kept\nnew\n")
+}
+
+func TestLeavesTheRestOfAnUnfinishedCommand(t *testing.T) {
+	s := session{runs: outputs("error\n")}
+	for text, line := range map[string]int{
+		"$ cat > f <<END\nhello\nEND\n":       2,
+		"$ cat <<END\n> a\n\n> b\n> END\n":    3,
+		"$ echo a |\ngrep a\na\n":             2,
+		"$ echo a \\\n  b\na b\n":             2,
+		"$ if :; then\n# why\n  echo a\nfi\n": 3,
+		// These lines would not finish the command, so they are what the shell used to say of it.
+		"$ echo 'a\nold error\n": 0,
+	} {
+		_, outcome := s.update(t, text)
+		want := fmt.Sprintf("line %d looks like more of the command", line)
+		if got := fmt.Sprint(outcome.Refusal); strings.HasPrefix(got, want) != (line > 0) || line == 0 && outcome.Refusal != nil {
+			t.Errorf("%q is refused with %s", text, got)
+		}
+	}
 }
 
 func TestSaysWhichPatternWasReplaced(t *testing.T) {
@@ -431,7 +451,7 @@ func TestNewFormsRoundTrip(t *testing.T) {
 			s.runs = append(s.runs, actual)
 		}
 		after, outcome := s.update(t, before)
-		if outcome.Refusal != nil && !s.repeated {
+		if outcome.Refusal != nil && !s.repeated && !strings.Contains(outcome.Refusal.Error(), "which is not finished") {
 			t.Fatalf("%q is refused: %v", before, outcome.Refusal)
 		}
 		for _, kept := range []*regexp.Regexp{inputs, regexp.MustCompile(`(?m)^(# c|\$ .*)$`)} {
