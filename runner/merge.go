@@ -13,8 +13,9 @@ type stepRuns struct {
 	// worst is the result to show, and worstOrder is the order of its task.
 	worst      *event.Result
 	worstOrder int
-	// ended counts the runs that are over, judged those that gave a result, and failures those that failed.
-	ended, judged, failures int
+	// ended counts the runs that are over, judged those that gave a result, and verdicts those with each verdict.
+	ended, judged int
+	verdicts      [event.Verdicts]int
 	// comparisons are kept only for an update, which must also know of the unfinished runs.
 	comparisons []orderedComparison
 	unfinished  int
@@ -33,9 +34,7 @@ var severity = [event.Verdicts]int{event.Skipped: 0, event.Passed: 1, event.NotR
 func (s *stepRuns) add(order int, result *event.Result) {
 	s.ended++
 	s.judged++
-	if result.Verdict == event.Failed {
-		s.failures++
-	}
+	s.verdicts[result.Verdict]++
 	if s.worst == nil || severity[result.Verdict] > severity[s.worst.Verdict] || result.Verdict == s.worst.Verdict && order < s.worstOrder {
 		s.worst = result
 		s.worstOrder = order
@@ -52,9 +51,12 @@ func (s *stepRuns) keepComparison(order int, result *event.Result) {
 
 // merged returns the one result for all the runs, or nil if none had any.
 func (s *stepRuns) merged() *event.Result {
-	if s.worst != nil {
-		s.worst.Runs = s.judged
-		s.worst.Failures = s.failures
+	if s.worst == nil {
+		return nil
+	}
+	s.worst.Runs = s.judged
+	if s.worst.Verdict.Fails() {
+		s.worst.Failures = s.verdicts[s.worst.Verdict]
 	}
 	return s.worst
 }

@@ -203,3 +203,9 @@ func TestAnUpdateStaysWithinTheLimits(t *testing.T) {
 		}
 	}
 }
+
+func TestRepeatSaysHowOftenACommandDidNotRun(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, map[string]string{"a.shout": "$ mkdir \"$SHOUT_SOURCE_DIR/once\" 2>/dev/null && exit; true\n$ true\n"})
+	wantIn(t, p.shout(1, "test", "--repeat", "3"), "not run in 1 of 3 runs")
+}

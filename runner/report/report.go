@@ -145,7 +145,11 @@ func Circumstances(r *event.Result) string {
 	if r.Runs < 2 || r.Failures == 0 {
 		return ""
 	}
-	text := fmt.Sprintf("failed in %d of %d runs", r.Failures, r.Runs)
+	verdict := "failed"
+	if r.Verdict == event.NotRun {
+		verdict = "not run"
+	}
+	text := fmt.Sprintf("%s in %d of %d runs", verdict, r.Failures, r.Runs)
 	if r.Case != "" {
 		text += fmt.Sprintf(`, first in the case "%s"`, clip(Visible(r.Case), maxWidth))
 	}
