@@ -3,10 +3,12 @@ package prompt
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"strings"
 	"sync/atomic"
+	"unicode/utf8"
 
 	"golang.org/x/term"
 
@@ -18,7 +20,10 @@ const (
 	ctrlE = 0x05
 )
 
-// errAbandoned is for a line that Ctrl-C ended.
+// longestLine is where the library starts to drop what is typed. What is left may be another command altogether.
+const longestLine = 4096
+
+// errAbandoned is for a line that Ctrl-C ended, or that is too long.
 var errAbandoned = errors.New("the line was abandoned")
 
 // editor reads the user's commands.
@@ -62,6 +67,9 @@ func (e *editor) readLine(ctx context.Context, label string) (string, error) {
 		err = nil
 	case err != nil:
 		show("\n")
+	case utf8.RuneCountInString(text) == longestLine:
+		show(fmt.Sprintf("not run: a line must have fewer than %d characters\n", longestLine))
+		err = errAbandoned
 	}
 	return e.history.original(text), err
 }

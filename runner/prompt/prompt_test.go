@@ -220,6 +220,16 @@ func TestCtrlCSparesTheShellAndItsServer(t *testing.T) {
 	})
 }
 
+func TestALineThatWasCutShortDoesNotRun(t *testing.T) {
+	t.Parallel()
+	u := sitDown(t, "sh")
+	u.see(label)
+	if seen := u.enter("echo ran$V"+strings.Repeat(" ", 5000)+">/dev/null\r", "\n"); strings.Contains(seen, "rankept") || !strings.Contains(seen, "4096 characters") {
+		t.Errorf("got %q", seen)
+	}
+	u.press("exit\r")
+}
+
 func TestTheShellEnds(t *testing.T) {
 	t.Parallel()
 	u := sitDown(t, "sh")
