@@ -49,10 +49,13 @@ func (c *call) review(ctx context.Context) error {
 	}
 
 	options := review.Options{Terminal: terminal, Output: c.output(&c.stdout)}
-	options.Rerun = func(ctx context.Context, path string) error {
+	options.Rerun = func(ctx context.Context, path string, lineNow func(int) int) error {
 		i := slices.IndexFunc(targets, func(t discover.Target) bool { return t.Path == path })
 		if i < 0 {
 			return errors.New(`only a test can run again here; for "before", start a new review`)
+		}
+		for n, line := range targets[i].Lines {
+			targets[i].Lines[n] = lineNow(line)
 		}
 		return c.run(ctx, targets[i:i+1], false, failures.Event)
 	}

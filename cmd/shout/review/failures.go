@@ -66,7 +66,7 @@ func (f *Failures) Event(e event.Event) {
 		f.files[e.File.Path].add(e)
 	case *event.Mismatch:
 		run := f.files[e.File.Path]
-		if failed := run.byStep[e.Step]; failed != nil {
+		if failed := run.byStep[e.Step]; failed != nil && e.Plan.Format.Expectations {
 			failed.command = e.Command
 			run.plan = e.Plan
 			run.saved = e.Plan.Text
@@ -138,6 +138,8 @@ func (f *file) lackedVariable(failed *failure) bool {
 // refusal returns why a failure cannot be accepted, or nil.
 func (f *file) refusal(failed *failure) error {
 	switch {
+	case failed.command == nil && failed.result.Comparison != nil && !failed.result.WholeFile && plan.FormatOf(f.event.Path).Expectations:
+		return errors.New("the command is outside the selected sections")
 	case failed.command == nil:
 		return errors.New("no expectation would mend this")
 	case f.lackedVariable(failed):
@@ -156,16 +158,20 @@ func (f *file) changed() bool {
 }
 
 // lineNow returns where a line of the text that ran is, now that edits have moved it.
+// For a line that was replaced, it is the one above, which is of the same command.
 func (f *file) lineNow(line int) int {
 	above := sort.Search(len(f.shifts), func(i int) bool { return f.shifts[i].from > line })
+	if above < len(f.shifts) && line >= f.shifts[above].replaced {
+		return f.lineNow(f.shifts[above].replaced - 1)
+	}
 	if above == 0 {
 		return line
 	}
 	return line + f.shifts[above-1].by
 }
 
-// shift says how far the lines from one on have moved.
-type shift struct{ from, by int }
+// shift says how far the lines from one on have moved. Those between replaced and from are gone.
+type shift struct{ replaced, from, by int }
 
 func shiftsOf(edits []parser.Edit) []shift {
 	shifts := make([]shift, len(edits))
@@ -173,13 +179,13 @@ func shiftsOf(edits []parser.Edit) []shift {
 	for i, edit := range edits {
 		end := edit.Range.End
 		by += strings.Count(edit.Text, "\n") - (end.Line - edit.Range.Start.Line)
-		shifts[i] = shift{end.Line, by}
-		if end.Col > 0 {
-			shifts[i].from++
-		}
+		shifts[i] = shift{firstWholeLine(edit.Range.Start), firstWholeLine(end), by}
 	}
 	return shifts
 }
+
+// firstWholeLine returns the first line that starts at a position or after it.
+func firstWholeLine(at parser.Pos) int { return at.Line + min(at.Col, 1) }
 
 // accept saves the file with some more of its failures mended, each by its command. It returns
 // an outcome for each of those. The file's edits are always made together, from the text that ran.

@@ -22,7 +22,8 @@ type Options struct {
 	Terminal *screen.Terminal
 	Output   report.Output
 	// Rerun, if set, runs a file again, and gives its events to the Failures.
-	Rerun func(ctx context.Context, path string) error
+	// lineNow says where the answers have moved a line of its last run.
+	Rerun func(ctx context.Context, path string, lineNow func(int) int) error
 	// Saved, if set, is called after each write that needs no new run of the file.
 	Saved func(path string)
 }
@@ -77,7 +78,7 @@ func (s *session) reviewFile(ctx context.Context, f *file, left []*failure) erro
 			line := f.lineNow(f.capturing.line())
 			s.say(fmt.Sprintf("line %d now captures a variable, so %s runs again", line+1, f.event.Name), color.Faint)
 			s.total -= len(left)
-			return s.rerun(ctx, f.event.Path, line+1)
+			return s.rerun(ctx, f, line+1)
 		}
 		if s.acceptRest {
 			left = s.acceptAll(f, left)
@@ -91,7 +92,7 @@ func (s *session) reviewFile(ctx context.Context, f *file, left []*failure) erro
 		case 'r':
 			s.seen--
 			s.total -= len(left)
-			return s.rerun(ctx, f.event.Path, -1)
+			return s.rerun(ctx, f, -1)
 		}
 		left = left[1:]
 	}
@@ -99,9 +100,12 @@ func (s *session) reviewFile(ctx context.Context, f *file, left []*failure) erro
 }
 
 // rerun runs a file again, and goes through its failures from a line on.
-func (s *session) rerun(ctx context.Context, path string, from int) error {
+func (s *session) rerun(ctx context.Context, last *file, from int) error {
 	s.print("\n")
-	if err := s.options.Rerun(ctx, path); err != nil {
+	path := last.event.Path
+	if err := s.options.Rerun(ctx, path, last.lineNow); err != nil {
+		// A run of nothing has mended nothing.
+		s.failures.files[path] = last
 		s.say(err.Error(), color.FgRed)
 		return nil
 	}
