@@ -161,10 +161,10 @@ func TestBeforeEndsWhenShoutIsKilled(t *testing.T) {
 	testenv.Eventually(t, "the end of before", func() bool { return testenv.Gone(t, p.read("pid")) })
 }
 
-func TestBeforeWritesToStandardErrorByName(t *testing.T) {
+func TestBeforeLosesNothingByOpeningStandardError(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, map[string]string{"shout.toml": "before = 'echo a long first line; echo err >/dev/stderr; echo last; false'\n", "a.shout": "$ true\n"})
-	wantIn(t, p.shout(1, "test"), "    err\n    last\n")
+	p := newProject(t, map[string]string{"shout.toml": "before = 'echo first; echo err >/dev/stderr; echo last; false'\n", "a.shout": "$ true\n"})
+	wantIn(t, p.shout(1, "test"), "    first\n    err\n    last\n")
 }
 
 func TestARequirementThatIsFalse(t *testing.T) {

@@ -199,7 +199,7 @@ func (f *file) accept(chosen map[*failure]*update.Command) (map[*failure]update.
 		}
 	}
 	edits, all := update.Edits(f.plan.File, commands)
-	saved, err := source.Replace(f.event.Path, f.saved, parser.ApplyEdits(f.plan.Text.Body, edits))
+	saved, err := f.plan.Rewrite(f.saved, edits)
 	if err != nil {
 		return nil, err
 	}
