@@ -13,7 +13,6 @@ import (
 
 	"shout/lsp/position"
 	"shout/lsp/store"
-	"shout/project/check"
 	"shout/project/config"
 	"shout/project/discover"
 	"shout/project/plan"
@@ -169,23 +168,6 @@ func (s *server) describeShell(_ context.Context, params *documentParams) (proto
 	return raw(shellLaunch{
 		Command: []string{program, "shell", argument},
 		Dir:     d.Checker.Settings.Dir,
-		Unsaved: s.unsaved(d.Checker),
+		Unsaved: s.store.Freeze().Unsaved(d.Checker),
 	}), nil
-}
-
-// unsaved returns the URIs of a transcript and its setup files whose buffers differ from the disk.
-func (s *server) unsaved(c *check.Checker) []string {
-	paths := []string{c.Path}
-	for _, setup := range c.Header.Setups {
-		paths = append(paths, setup.Path)
-	}
-	frozen := s.store.Freeze()
-	uris := []string{}
-	for _, path := range paths {
-		buffer, isOpen := frozen.Buffer(path)
-		if saved, err := source.Read(path); isOpen && (err != nil || saved.Body != buffer.Text) {
-			uris = append(uris, buffer.URI)
-		}
-	}
-	return uris
 }

@@ -47,6 +47,8 @@ type File struct {
 	roots []string
 	// isOpaque is set for a script or a settings file, which has one verdict and no commands.
 	isOpaque bool
+	// isUnsaved is set if the text that runs, or a setup file's, is not that on disk.
+	isUnsaved bool
 	// settings is set for the settings file of a failed "before", which is no target.
 	settings string
 	stop     func()
@@ -62,7 +64,7 @@ type File struct {
 func (f *File) ClientLine(line int) int { return f.mapper.ClientLine(line) }
 
 func (r *Run) consume(e event.Event) {
-	r.history.Observe(e)
+	r.remember(e)
 	switch e := e.(type) {
 	case *event.HookStart:
 		// If "before" failed last time, that no longer holds.
@@ -90,6 +92,23 @@ func (r *Run) consume(e event.Event) {
 	}
 }
 
+// remember passes an event to the history, which is of the files on disk.
+// Unsaved text retries none of their failures. Its own are kept, since it may yet be saved.
+func (r *Run) remember(e event.Event) {
+	switch e := e.(type) {
+	case *event.Result:
+		if r.active[e.File].isUnsaved && !e.Verdict.Fails() {
+			return
+		}
+	case *event.FileEnd:
+		if r.active[e.File].isUnsaved {
+			r.history.Observe(&event.FileEnd{File: e.File})
+			return
+		}
+	}
+	r.history.Observe(e)
+}
+
 func (r *Run) idOf(path string) store.ID { return cmp.Or(r.named[path].id, store.ID(path)) }
 
 func (r *Run) change(f *File, change func(*results.Set)) {
@@ -115,6 +134,7 @@ func (r *Run) startFile(start *event.FileStart) {
 	}
 	checker := check.New(context, body)
 	f.roots = checker.Roots()
+	f.isUnsaved = !r.readsDisk && len(r.frozen.Unsaved(checker)) > 0
 	f.Selected = store.LinesOf(checker.File, target.Lines)
 	f.URI, f.mapper = r.frozen.Describe(path, checker.File)
 	r.manager.store.StartResults(store.FileRun{ID: f.ID, RunID: r.id, ForUpdate: r.request.ForUpdate, Checker: checker, IsOpaque: f.isOpaque, Selected: f.Selected})

@@ -26,6 +26,8 @@ type Run struct {
 	// frozen is the open documents as they were at the request, and files all that the runner reads.
 	frozen *store.Frozen
 	files  *source.Files
+	// readsDisk is set if files leaves the open documents out.
+	readsDisk bool
 	// chosen is what to run. It is nil until a run of the workspace has searched it.
 	chosen []discover.Target
 	// isEverything is set if those are all the tests.

@@ -144,6 +144,7 @@ func (w *Watch) start(targets []discover.Target, everything bool) *Run {
 	r := m.newRun(Request{})
 	// Nobody has asked for this run just now, so it must not run a command that is half typed.
 	r.files = remembering(&source.Files{})
+	r.readsDisk = true
 	r.chosen = r.history.FailuresFirst(targets)
 	r.isEverything = everything
 	m.mu.Lock()

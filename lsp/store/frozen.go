@@ -7,6 +7,7 @@ import (
 
 	"shout/lsp/position"
 	"shout/parser"
+	"shout/project/check"
 	"shout/project/config"
 	"shout/project/discover"
 	"shout/project/source"
@@ -73,6 +74,26 @@ func (d *document) freeze() Buffer {
 
 // Buffer returns the document that held a file under any name.
 func (f *Frozen) Buffer(path string) (Buffer, bool) { return byName(f.buffers, path) }
+
+// Unsaved returns the URIs of a transcript and its setup files whose buffers differ from the disk.
+func (f *Frozen) Unsaved(c *check.Checker) []string {
+	paths := []string{c.Path}
+	for _, setup := range c.Header.Setups {
+		paths = append(paths, setup.Path)
+	}
+	uris := []string{}
+	for _, path := range paths {
+		buffer, isOpen := f.Buffer(path)
+		if !isOpen {
+			continue
+		}
+		saved, err := source.Read(path)
+		if err != nil || saved.Body != buffer.Text {
+			uris = append(uris, buffer.URI)
+		}
+	}
+	return uris
+}
 
 // Describe returns the client's URI for a file, and the mapper of a tree that was parsed from Files.
 func (f *Frozen) Describe(path string, file *parser.File) (uri string, mapper position.Mapper) {
