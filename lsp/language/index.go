@@ -158,16 +158,22 @@ func (x *Index) arguments(path string, call []string, prefix string) []Item {
 }
 
 // Symbols returns the sections, macros and functions whose names have the characters of a query, in order and in any case.
+// Those that have them side by side come first, so that the limit drops the others.
 func (x *Index) Symbols(query string) []WorkspaceSymbol {
-	var found []WorkspaceSymbol
+	query = strings.ToLower(query)
+	var whole, scattered []WorkspaceSymbol
 	for _, f := range x.all() {
 		for _, symbol := range f.symbols {
-			if len(found) < maxSymbols && hasInOrder(strings.ToLower(symbol.Name), strings.ToLower(query)) {
-				found = append(found, symbol)
+			name := strings.ToLower(symbol.Name)
+			if strings.Contains(name, query) {
+				whole = append(whole, symbol)
+			} else if hasInOrder(name, query) {
+				scattered = append(scattered, symbol)
 			}
 		}
 	}
-	return found
+	found := slices.Concat(whole, scattered)
+	return found[:min(len(found), maxSymbols)]
 }
 
 func hasInOrder(text, characters string) bool {
