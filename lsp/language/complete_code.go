@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"shout/parser/shellscan"
 	"shout/project/dialect"
 	"shout/project/shellcode"
 	"shout/runner/helpers"
@@ -22,7 +23,7 @@ func (c *cursor) completeCode(index *Index) (items []Item, replaced string) {
 	word := strings.NewReplacer(`"`, "", "'", "").Replace(before[wordStart:])
 	prefix := before[strings.LastIndexAny(before, wordEnds+"=/")+1:]
 	if strings.Contains(word, "/") {
-		return c.pathsInCode(word), prefix
+		return c.quotePaths(c.pathsInCode(word), before[wordStart:]), prefix
 	}
 
 	call := strings.Fields(before[strings.LastIndexAny(before[:wordStart], ";&|(`")+1 : wordStart])
@@ -37,7 +38,32 @@ func (c *cursor) completeCode(index *Index) (items []Item, replaced string) {
 	case call[0] == "shout_calls":
 		return c.definitions("mock", "mock"), prefix
 	}
-	return append(index.arguments(c.checker.Path, call, prefix), c.pathsInCode(word)...), prefix
+	return append(index.arguments(c.checker.Path, call, prefix), c.quotePaths(c.pathsInCode(word), before[wordStart:])...), prefix
+}
+
+// quotePaths has the shell read each name as it is, given what is typed of its word.
+func (c *cursor) quotePaths(items []Item, typed string) []Item {
+	if c.checker.File.Flavor == shellscan.PowerShell {
+		return items
+	}
+	escape, special := `\`, " \t\\'\"`$;&|<>()[]{}*?#~"
+	switch {
+	case strings.Count(typed, `"`)%2 == 1:
+		special = "\\\"`$"
+	case strings.Count(typed, "'")%2 == 1:
+		escape, special = `'\'`, "'"
+	}
+	for i, item := range items {
+		var quoted strings.Builder
+		for _, r := range item.Label {
+			if strings.ContainsRune(special, r) {
+				quoted.WriteString(escape)
+			}
+			quoted.WriteRune(r)
+		}
+		items[i].Insert = quoted.String()
+	}
+	return items
 }
 
 func (c *cursor) definitions(directive, detail string) []Item {
