@@ -1,7 +1,6 @@
 package language
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -137,33 +136,4 @@ func mentionsInOutput(b *parser.Block, notations parser.Notations) []Mention {
 		}
 	}
 	return all
-}
-
-// mayHide reports whether a block may use a name in a way that mentionsIn cannot see, as within the argument of eval.
-func mayHide(c *check.Checker, b *parser.Block, name Name) bool {
-	code, ok := b.Shell()
-	if !ok || name.Kind == macroName {
-		return false
-	}
-	word := regexp.MustCompile(`(^|[^\w-])` + regexp.QuoteMeta(name.Text) + `($|[^\w-])`)
-	names, err := shellcode.Names(code.Text, c.File.Flavor)
-	if err != nil {
-		return word.MatchString(code.Text)
-	}
-	// What is left once the mentions that were seen are blanked out.
-	rest := []byte(code.Text)
-	for _, n := range names {
-		if n.Kind != shellcode.Evaluates && n.Text == name.Text {
-			clear(rest[n.Start:n.End])
-		}
-	}
-	if name.Kind == variableName && readsVariable(name.Text).Match(rest) {
-		return true
-	}
-	return slices.ContainsFunc(names, func(n shellcode.Name) bool { return n.Kind == shellcode.Evaluates && word.Match(rest[n.Start:n.End]) })
-}
-
-// readsVariable matches "$name" and "${name".
-func readsVariable(name string) *regexp.Regexp {
-	return regexp.MustCompile(`\$\{?` + regexp.QuoteMeta(name) + `\b`)
 }

@@ -113,11 +113,16 @@ func (u *Usage) add(c *check.Checker, p Project) (others []string) {
 	return others
 }
 
+// describe names a line of the file, briefly enough for an editor's one-line message.
+func (r reachedPart) describe(line int) string {
+	return fmt.Sprintf("%s:%d", source.Name(r.user.Settings.Dir, r.Path), line+1)
+}
+
 // blocksWith yields the blocks that have some text in them.
 func (r reachedPart) blocksWith(text string) func(yield func(*parser.Block) bool) {
 	return func(yield func(*parser.Block) bool) {
 		for _, b := range r.File.Blocks(0) {
-			if !b.Foreign && strings.Contains(b.Source, text) && !yield(b) {
+			if (!b.Foreign || b.Kind == parser.Attachment) && strings.Contains(b.Source, text) && !yield(b) {
 				return
 			}
 		}
@@ -188,7 +193,7 @@ func (u *Usage) checkPart(part reachedPart, name string) error {
 		taken = taken[:1]
 	case functionName:
 		if _, isMock := part.user.Header.Last("mock", name); isMock || slices.Contains(part.user.Header.Shell.Dialect.Builtins, name) {
-			return fmt.Errorf("%q is a builtin or a mock", name)
+			return fmt.Errorf("%q is a builtin, a keyword or a mock", name)
 		}
 	case variableName:
 		taken = []NameKind{variableName}
@@ -197,11 +202,11 @@ func (u *Usage) checkPart(part reachedPart, name string) error {
 		}
 	}
 	if others := part.mentions(name, taken...); len(others) > 0 {
-		return fmt.Errorf("%q is already in use at %s:%d", name, part.Path, others[0].Range.Start.Line+1)
+		return fmt.Errorf("%q is already in use at %s", name, part.describe(others[0].Range.Start.Line))
 	}
 	for b := range part.blocksWith(u.name.Text) {
 		if mayHide(part.user, b, u.name) {
-			return fmt.Errorf("%s:%d may use %s in a way that cannot be followed, such as within quotes; rename it there first", part.Path, part.File.LineOf(b)+1, u.name.Text)
+			return fmt.Errorf("%s may use %s in a way that cannot be followed, such as within quotes; rename it by hand", part.describe(part.File.LineOf(b)), u.name.Text)
 		}
 	}
 	return nil
@@ -221,7 +226,7 @@ func (u *Usage) checkVariable(part reachedPart, name string) error {
 	reads := readsVariable(name)
 	for b := range part.blocksWith(name) {
 		if b.Kind != parser.Comment && reads.MatchString(b.Text()) {
-			return fmt.Errorf("%q is already in use at %s:%d", name, part.Path, part.File.LineOf(b)+1)
+			return fmt.Errorf("%q is already in use at %s", name, part.describe(part.File.LineOf(b)))
 		}
 	}
 	return nil
