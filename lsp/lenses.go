@@ -35,10 +35,12 @@ func (s *server) CodeLens(ctx context.Context, params *protocol.CodeLensParams) 
 }
 
 func (s *server) lenses(d *store.Snapshot) []protocol.CodeLens {
-	lenses := []protocol.CodeLens{}
 	if !d.IsTest() {
-		return lenses
+		return []protocol.CodeLens{}
 	}
+	sections := d.Checker.File.Sections()
+	// Growing the list would set the collector going beside the next keystroke.
+	lenses := make([]protocol.CodeLens, 0, 2*(1+len(sections)))
 	add := func(line int, command protocol.Command) {
 		at := protocol.Position{Line: uint32(d.Mapper.ClientLine(line))}
 		lenses = append(lenses, protocol.CodeLens{Range: protocol.Range{Start: at, End: at}, Command: command})
@@ -56,7 +58,7 @@ func (s *server) lenses(d *store.Snapshot) []protocol.CodeLens {
 		add(line, newCommand(d, "Update "+what+last, commandUpdate, args))
 	}
 	addPair(0, "file", d.Results.Tally(), arguments{})
-	for _, section := range d.Checker.File.Sections() {
+	for _, section := range sections {
 		if section.Commands > 0 {
 			addPair(section.Line, "section", d.Results.TallyWithin(section.Line, section.End), atLine(d, section.Line))
 		}
