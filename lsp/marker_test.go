@@ -168,6 +168,12 @@ func (s *session) step(verb, rest string) {
 		s.printStates()
 	case "failures":
 		s.printFailures()
+	case "unsaved":
+		var launch struct{ Unsaved []string }
+		s.ask("shout/shell", s.document(s.current), &launch)
+		for _, uri := range launch.Unsaved {
+			s.print("%s", s.name(uri))
+		}
 	case "text":
 		s.print("%s", s.buffers[cmp.Or(first, s.current)].text)
 	case "disk":

@@ -192,7 +192,8 @@ func headerBasis(c *check.Checker) string {
 	}
 	for _, setup := range c.Header.Setups {
 		if setup.File != nil {
-			fmt.Fprintf(&all, "%d\n%s", setup.File.Size(), setup.File)
+			text := withPlainLineEnds(setup.File.String())
+			fmt.Fprintf(&all, "%d\n%s", len(text), text)
 		}
 	}
 	settings := c.Settings
@@ -201,4 +202,9 @@ func headerBasis(c *check.Checker) string {
 		fmt.Fprint(&all, *settings.Timeout)
 	}
 	return all.String()
+}
+
+// withPlainLineEnds returns a text as it runs. An editor may respell line ends, and add or drop the last, with no edit.
+func withPlainLineEnds(text string) string {
+	return strings.TrimSuffix(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
 }

@@ -88,7 +88,7 @@ func (f *Frozen) Unsaved(c *check.Checker) []string {
 			continue
 		}
 		saved, err := source.Read(path)
-		if err != nil || saved.Body != buffer.Text {
+		if err != nil || withPlainLineEnds(saved.Body) != withPlainLineEnds(buffer.Text) {
 			uris = append(uris, buffer.URI)
 		}
 	}
