@@ -40,7 +40,7 @@ func (s *server) findUsage(ctx context.Context, at *protocol.TextDocumentPositio
 		}
 		frozen := s.store.Freeze(d.ID)
 		s.stepAside(ctx)
-		project := language.Project{Files: frozen.Files, Users: frozen.Users(ctx), Transcripts: sync.OnceValue(func() []string { return frozen.Transcripts(ctx) })}
+		project := language.Project{Files: frozen.Files, Users: frozen.Users(ctx), Transcripts: sync.OnceValue(func() []string { return frozen.AllTranscripts(ctx) })}
 		found := &search{usage: project.Find(d.Checker, name), targets: map[string]editTarget{}}
 		for path, file := range found.usage.Files {
 			found.targets[path] = s.targetIn(frozen, path, file)

@@ -80,3 +80,21 @@ func TestTypingInABrokenSetupFileDoesNotRepeatItsUsersDiagnostics(t *testing.T) 
 		t.Errorf("a.shout got diagnostics %d times, want once", count)
 	}
 }
+
+func TestCramsOptionsArePartOfAResult(t *testing.T) {
+	t.Parallel()
+	e := start(t, map[string]string{"a.t": "  $ true\n"}, listening)
+	e.execute("shout.run", e.document("a.t"), nil)
+	e.awaitState("a.t", "passed")
+	testenv.Write(t, e.path(".cramrc"), "[cram]\nshell = /bin/false\n")
+	e.awaitState("a.t", "stale")
+}
+
+func TestAnOpenCramFileFollowsTheIndentation(t *testing.T) {
+	t.Parallel()
+	e := start(t, map[string]string{"a.t": ""}, modern)
+	e.open("a.t", "  output\n")
+	e.awaitCodes("a.t", "stray-output")
+	testenv.Write(t, e.path(".cramrc"), "[cram]\nindent = 4\n")
+	e.awaitCodes("a.t", "")
+}

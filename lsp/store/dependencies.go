@@ -23,10 +23,11 @@ func (d *document) dependencies() []string {
 	if d.now.IsFile {
 		paths = append(paths, d.realPath)
 	}
-	for _, setup := range d.now.Checker.Header.Setups {
+	checker := d.now.Checker
+	for _, setup := range checker.Header.Setups {
 		paths = append(paths, setup.Path)
 	}
-	return paths
+	return append(paths, checker.Format.OptionsFiles(checker.Settings.Dir)...)
 }
 
 // allDependencies returns the files and folders whose changes the documents must hear of.

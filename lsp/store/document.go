@@ -198,6 +198,7 @@ func headerBasis(c *check.Checker) string {
 	}
 	settings := c.Settings
 	fmt.Fprintf(&all, "%q %q %v %q", settings.Dir, settings.Path, settings.CleanEnv, c.Header.Shell.Args)
+	all.WriteString(stampOf(c.Format.OptionsFiles(settings.Dir)))
 	if settings.Timeout != nil {
 		fmt.Fprint(&all, *settings.Timeout)
 	}

@@ -129,6 +129,18 @@ func (f *Frozen) Transcripts(ctx context.Context) []string {
 	return paths
 }
 
+// AllTranscripts is Transcripts with those that are excluded, which still run when they are named.
+func (f *Frozen) AllTranscripts(ctx context.Context) []string {
+	paths := f.Transcripts(ctx)
+	excluded, _ := discover.Excluded(ctx, f.Roots(), f.Files) // a folder that cannot be searched has none
+	for _, target := range excluded {
+		if target.Format.Expectations {
+			paths = append(paths, target.Path)
+		}
+	}
+	return paths
+}
+
 // Roots returns where tests are looked for: in the workspace's folders. Without any,
 // an open file brings in its project, or else only itself, since it may lie in the home directory.
 func (f *Frozen) Roots() []string {

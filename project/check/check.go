@@ -101,8 +101,10 @@ func (c *Checker) SetupsChanged() bool {
 // Refresh reads the directives again, after a change to them, to a setup file or to the Context.
 func (c *Checker) Refresh() []parser.Change {
 	var changes []parser.Change
-	if options := c.File.Options; options.IsSetup != c.isSetup() {
-		options.IsSetup = !options.IsSetup
+	options := c.File.Options
+	options.IsSetup = c.isSetup()
+	options.Syntax = c.Format.Syntax(c.Settings.Dir)
+	if options != c.File.Options {
 		changes = append(changes, c.File.Reparse(options))
 	}
 	settings := *c.Settings

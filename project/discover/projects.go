@@ -60,6 +60,15 @@ func Projects(ctx context.Context, roots, folders []string, files *source.Files)
 	return all, nil
 }
 
+// Excluded finds the files that would be among the tests of Projects but for an exclude.
+func Excluded(ctx context.Context, roots []string, files *source.Files) ([]Target, error) {
+	found, err := findFromEach(ctx, roots, files)
+	if err != nil {
+		return nil, err
+	}
+	return found.excluded, nil
+}
+
 // findFromEach joins searches that each start at their own root, which is a directory or a file.
 func findFromEach(ctx context.Context, roots []string, files *source.Files) (*Found, error) {
 	all := &Found{}

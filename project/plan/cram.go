@@ -13,12 +13,13 @@ import (
 
 // cramFormat is cram's .t files. Perl uses that ending too, so they are not found by default.
 var cramFormat = &Format{
-	Features:   Features{Expectations: true},
-	Variables:  cramVariables,
-	extensions: []string{".t"},
-	syntax:     cramSyntax,
-	pieces:     parser.CramPieces,
-	read:       readCram,
+	Features:    Features{Expectations: true},
+	Variables:   cramVariables,
+	extensions:  []string{".t"},
+	syntax:      cramSyntax,
+	pieces:      parser.CramPieces,
+	read:        readCram,
+	optionsFile: cramOptionsFile,
 }
 
 func cramSyntax(projectDir string) parser.Syntax {

@@ -66,7 +66,8 @@ func (o *cramOptions) set(name, value string) (err error) {
 	return err
 }
 
-func (o *cramOptions) readFile() error {
+// cramOptionsFile returns the file of options for a run in dir, as it is named and by its path. The path is "" for none.
+func cramOptionsFile(dir string) (name, path string) {
 	name, isSet := os.LookupEnv("CRAMRC")
 	if !isSet {
 		name = ".cramrc"
@@ -75,9 +76,17 @@ func (o *cramOptions) readFile() error {
 	if rest, ok := strings.CutPrefix(name, "~/"); ok {
 		name = filepath.Join(os.Getenv("HOME"), rest)
 	}
-	path := config.Resolve(o.dir, name)
+	path = config.Resolve(dir, name)
 	// CRAMRC=/dev/null and CRAMRC= are ways to ask for no file.
-	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return name, ""
+	}
+	return name, path
+}
+
+func (o *cramOptions) readFile() error {
+	name, path := cramOptionsFile(o.dir)
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	text, err := config.ReadTrusted(path)

@@ -24,6 +24,8 @@ type Format struct {
 	hidden []string
 	// syntax is nil for a format without Expectations.
 	syntax func(projectDir string) parser.Syntax
+	// optionsFile is nil for a format that has no file of options.
+	optionsFile func(projectDir string) (name, path string)
 	// pieces is nil for a format whose expected lines are a transcript's.
 	pieces func(line string) iter.Seq[parser.Piece]
 	// isTest is nil for a format whose every file is a test.
@@ -86,6 +88,20 @@ func (f *Format) IsTest(text string) error {
 
 // AsksFirst reports whether a file is a test only if its text says so. If not, IsTest is always nil.
 func (f *Format) AsksFirst() bool { return f.isTest != nil }
+
+// OptionsFiles returns the files, other than shout.toml, that would say how the format's tests run in a project.
+func (f *Format) OptionsFiles(projectDir string) []string {
+	if f.optionsFile == nil {
+		return nil
+	}
+	if _, path := f.optionsFile(projectDir); path != "" {
+		return []string{path}
+	}
+	return nil
+}
+
+// Syntax returns how a file in a project is read. It is for a format with Expectations.
+func (f *Format) Syntax(projectDir string) parser.Syntax { return f.syntax(projectDir) }
 
 // Parse reads the text of a file in a project. A format without Expectations gives an empty file.
 func (f *Format) Parse(text, projectDir string) *parser.File {
