@@ -3,6 +3,7 @@ package lsp_test
 import (
 	"os"
 	"testing"
+	"time"
 
 	"shout/internal/testenv"
 )
@@ -97,4 +98,20 @@ func TestAnOpenCramFileFollowsTheIndentation(t *testing.T) {
 	e.awaitCodes("a.t", "stray-output")
 	testenv.Write(t, e.path(".cramrc"), "[cram]\nindent = 4\n")
 	e.awaitCodes("a.t", "")
+}
+
+func TestAFixtureThatKeepsItsSizeAndTimeHasStillChanged(t *testing.T) {
+	t.Parallel()
+	e := start(t, map[string]string{"a.shout": "@copy n\n$ cat n\n1\n", "n": "1", "other": "2"}, listening)
+	for _, name := range []string{"n", "other"} {
+		if err := os.Chtimes(e.path(name), time.Unix(1, 0), time.Unix(1, 0)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	e.execute("shout.run", e.document("a.shout"), nil)
+	e.awaitState("a.shout", "passed")
+	if err := os.Rename(e.path("other"), e.path("n")); err != nil {
+		t.Fatal(err)
+	}
+	e.awaitState("a.shout", "stale")
 }

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sys/unix"
+
 	"shout/lsp/results"
 	"shout/project/config"
 	"shout/project/plan"
@@ -168,8 +170,10 @@ func stampOf(paths []string) string {
 		_ = filepath.WalkDir(source.Real(root), func(path string, _ fs.DirEntry, _ error) error {
 			_, _ = fmt.Fprintf(hash, "%q", path)
 			// A folder's time also changes with an editor's passing swap file.
-			if info, err := os.Stat(path); err == nil && !info.IsDir() {
-				_, _ = fmt.Fprintln(hash, info.Size(), info.Mode(), info.ModTime().UnixNano())
+			var info unix.Stat_t
+			if err := unix.Stat(path, &info); err == nil && info.Mode&unix.S_IFMT != unix.S_IFDIR {
+				// "cp -p" and tar set the time of modification, and cannot set this one.
+				_, _ = fmt.Fprintln(hash, info.Ino, info.Size, info.Mode, info.Ctim.Nano())
 			}
 			return nil
 		})
