@@ -1,6 +1,30 @@
 package expect
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"shout/parser"
+)
+
+// maxUnordered is the most lines on either side of an unordered command. Pairing more could take over 1 GB.
+const maxUnordered = 2_000_000
+
+// CheckSize returns an error if a case and its output are too large to compare.
+func CheckSize(c *parser.Case, output string) error {
+	if !c.Unordered() {
+		return nil
+	}
+	expected := 0
+	for _, run := range c.Expected {
+		expected += strings.Count(run.Text, "\n")
+	}
+	if max(expected, strings.Count(output, "\n")) > maxUnordered {
+		return fmt.Errorf(`"#: unordered" has a limit of %d lines; sort the output instead`, maxUnordered)
+	}
+	return nil
+}
 
 // none stands for no line and no group.
 const none = -1

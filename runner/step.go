@@ -175,6 +175,10 @@ func (in *instance) judge(step *plan.Step, outcome shell.Outcome) *event.Result 
 			return result
 		}
 	}
+	if err := expect.CheckSize(&step.Case, result.Output); err != nil {
+		result.Reason = err.Error()
+		return result
+	}
 	earlier := in.variables
 	// A shell that has ended gives no variables, and they are taken to be as they were.
 	if outcome.Variables != nil {

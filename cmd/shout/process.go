@@ -12,12 +12,14 @@ import (
 	"shout/runner/report"
 )
 
-// tuneRuntime suits Go's runtime to a run of tests. The first setting takes a fifth off checking 500,000
-// lines, and the second 15% off 200 one-line files.
+// tuneRuntime suits Go's runtime to a run of tests. The later collection takes a fifth off checking 500,000
+// lines, and the extra processors 15% off 200 one-line files.
 func tuneRuntime() {
 	// The first collection waits until the heap is 20 MB, which most runs never reach.
 	usual := debug.SetGCPercent(500)
 	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	// Left to double, the heap of an update at the limits of a file would pass 1 GB.
+	debug.SetMemoryLimit(800 << 20)
 	// A goroutine that waits for a shell holds its processor for a while, and would keep the next shell from starting.
 	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 6)
 }

@@ -180,6 +180,16 @@ func TestTooManyCommands(t *testing.T) {
 	wantIn(t, p.shout(1, "test"), "more than the limit of 500000 commands")
 }
 
+func TestTooManyUnorderedLines(t *testing.T) {
+	t.Parallel()
+	const text = "#: unordered\n$ seq 2000001\n1\n$ true\n"
+	p := newProject(t, map[string]string{"a.shout": text})
+	wantIn(t, p.shout(1, "test", "-u"), "a.shout:2", "a limit of 2000000 lines", "1 passed, 1 failed")
+	if p.read("a.shout") != text {
+		t.Error("the file changed")
+	}
+}
+
 func TestTooManyPatterns(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, map[string]string{"a.shout": "$ :\n" + strings.Repeat("a...\n", 2_000_001)})
