@@ -24,27 +24,10 @@ func (f *File) DirectiveEdit(directive string) (Edit, bool) {
 	return f.Syntax.directiveEdit(f, directive)
 }
 
-// TextEdits returns the edits that make changes to expectations, which are in order and do not overlap.
+// TextEdits returns the edits that make changes to expectations, which are in order and do not touch.
 // The new lines get the margin and the line ending of their command.
 func (f *File) TextEdits(changes []LineEdit) []Edit {
-	return f.Syntax.textEdits(f, mergeAdjacent(changes))
-}
-
-func mergeAdjacent(changes []LineEdit) []LineEdit {
-	var merged []LineEdit
-	for len(changes) > 0 {
-		n := 1
-		for n < len(changes) && changes[n].From == changes[n-1].To && changes[n].AboveCommand == changes[0].AboveCommand {
-			n++
-		}
-		texts := make([]string, n)
-		for i := range n {
-			texts[i] = changes[i].Text
-		}
-		merged = append(merged, LineEdit{From: changes[0].From, To: changes[n-1].To, AboveCommand: changes[0].AboveCommand, Text: strings.Join(texts, "")})
-		changes = changes[n:]
-	}
-	return merged
+	return f.Syntax.textEdits(f, changes)
 }
 
 // lineStyle is how new lines are written.

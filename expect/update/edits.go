@@ -10,6 +10,8 @@ import (
 // editor collects the edits of one case, in order.
 type editor struct {
 	edits []parser.LineEdit
+	// lastText builds the text of the last edit.
+	lastText strings.Builder
 	// rows are the lines that are yet to be dealt with.
 	rows []line
 	// next is where new lines go: straight after the line before them.
@@ -61,10 +63,19 @@ func sameMeaning(a, b parser.ExpectedLine) bool {
 	return a.Stderr == b.Stderr && a.Output == b.Output && a.Input == b.Input
 }
 
+// change replaces some lines. Neighbours share one edit, since there may be millions of them.
 func (e *editor) change(from, to int, text string) {
-	if from < to || text != "" {
-		e.edits = append(e.edits, parser.LineEdit{From: from, To: to, Text: text})
+	if from == to && text == "" {
+		return
 	}
+	if len(e.edits) == 0 || e.edits[len(e.edits)-1].To != from {
+		e.edits = append(e.edits, parser.LineEdit{From: from})
+		e.lastText.Reset()
+	}
+	e.lastText.WriteString(text)
+	last := &e.edits[len(e.edits)-1]
+	last.To = to
+	last.Text = e.lastText.String()
 }
 
 func (e *editor) insertNewRows() {
