@@ -8,7 +8,7 @@ import (
 	"shout/parser"
 )
 
-// maxUnordered is the most lines on either side of an unordered command. Pairing more could take over 1 GB.
+// maxUnordered is the most lines on either side of an unordered command. Pairing more could take gigabytes.
 const maxUnordered = 2_000_000
 
 // CheckSize returns an error if a case and its output are too large to compare.

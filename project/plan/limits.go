@@ -6,7 +6,7 @@ import (
 	"shout/parser"
 )
 
-// The limits that keep a run of any file within 1 GB of memory.
+// The limits that keep a run of any file within about 1 GB of memory.
 const (
 	maxCommands     = 500_000
 	maxPatternLines = 2_000_000
