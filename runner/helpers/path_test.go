@@ -18,7 +18,8 @@ func TestMendingKeepsCodeValid(t *testing.T) {
 			"PATH=a\\\nb git", "eval \"$(cat <<E\nx\nE\n)\"; git", "export PATH=a \\\n; git", "PATH=$(cat <<E\nx\nE\n) git",
 		} {
 			mended := k.Code(code)
-			out, err := exec.Command(testenv.Need(t, d.Name), "-n", "-c", mended).CombinedOutput()
+			// Outside a function, "zsh -n" now and then crashes on a pipeline that ends in "&".
+			out, err := exec.Command(testenv.Need(t, d.Name), "-n", "-c", "g() {\n"+mended+"\n}").CombinedOutput()
 			if err != nil || !strings.Contains(mended, "shout mend") {
 				t.Errorf("%s: %q became %q\n%s", d.Name, code, mended, out)
 			}
