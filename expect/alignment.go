@@ -190,14 +190,18 @@ func (a *aligner) addMatch(got int) {
 	}
 }
 
-// outline returns an alignment for each stream or frame of a case. They have only their expected lines, which are not compiled.
-func outline(c *parser.Case, notation Notation) []*Alignment {
-	enabled := notation.Enabled()
-	count := 1
+func countExpected(c *parser.Case) int {
+	count := 0
 	for _, run := range c.Expected {
 		count += strings.Count(run.Text, "\n")
 	}
-	current := &Alignment{Want: make([]Expected, 0, count)}
+	return count
+}
+
+// outline returns an alignment for each stream or frame of a case. They have only their expected lines, which are not compiled.
+func outline(c *parser.Case, notation Notation) []*Alignment {
+	enabled := notation.Enabled()
+	current := &Alignment{Want: make([]Expected, 0, countExpected(c)+1)}
 	stderr := &Alignment{Stderr: true}
 	all := []*Alignment{current}
 	for _, run := range c.Expected {

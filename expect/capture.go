@@ -64,12 +64,15 @@ func readCaptures(alignments []*Alignment) (values map[string]string, conflict s
 
 // matchAll reports whether every stream or frame matches, and returns the variables that are then captured.
 func matchAll(alignments []*Alignment, notation Notation) (map[string]string, bool) {
+	return newCaptureSearch(alignments).match(notation)
+}
+
+func newCaptureSearch(alignments []*Alignment) *captureSearch {
 	lines := 64
 	for _, a := range alignments {
 		lines += len(a.Want) + a.Got.Len()
 	}
-	search := captureSearch{alignments: alignments, triesLeft: max(16, captureWork/lines)}
-	return search.match(notation)
+	return &captureSearch{alignments: alignments, triesLeft: max(16, captureWork/lines)}
 }
 
 type captureSearch struct {
@@ -85,12 +88,17 @@ type mention struct {
 }
 
 func (s *captureSearch) match(notation Notation) (map[string]string, bool) {
-	captures := compileLines(s.alignments, notation)
+	hasCaptures := compileLines(s.alignments, notation)
+	if !hasCaptures {
+		return nil, matchEach(s.alignments)
+	}
+	return s.matchCaptures(notation)
+}
+
+// matchCaptures is match for lines that are compiled already, and of which some capture.
+func (s *captureSearch) matchCaptures(notation Notation) (map[string]string, bool) {
 	if !matchEach(s.alignments) {
 		return nil, false
-	}
-	if !captures {
-		return nil, true
 	}
 	values, name := readCaptures(s.alignments)
 	if name == "" {

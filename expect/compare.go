@@ -48,8 +48,7 @@ type Comparison struct {
 // aligned holds the alignments of a comparison. They are made on demand, since few results need them.
 type aligned struct {
 	once sync.Once
-	// compiled is set after a failure, to spare the diff the work that the verdict has done.
-	compiled   []*Alignment
+	// A failure leaves its compiled lines here beforehand, to spare the diff the work that the verdict has done.
 	alignments []*Alignment
 }
 
@@ -68,11 +67,11 @@ func Compare(c *parser.Case, notation Notation, actual Actual) *Comparison {
 	if !hasCaptures {
 		result.OutputOK = matchEach(alignments)
 		if !result.OutputOK {
-			result.aligned.compiled = alignments
+			result.aligned.alignments = alignments
 		}
 		return result
 	}
-	result.Captures, result.OutputOK = matchAll(alignments, notation)
+	result.Captures, result.OutputOK = newCaptureSearch(alignments).matchCaptures(notation)
 	result.assumed = result.Captures
 	if !result.OutputOK {
 		compileLines(alignments, notation) // the search has left the lines with some value of each variable
@@ -171,15 +170,13 @@ func finalBlankLines(a *Alignment, output, text string) string {
 // of standard error if it is apart. On a terminal, there is one for each frame that was reached.
 func (c *Comparison) Alignments() []*Alignment {
 	c.aligned.once.Do(func() {
-		alignments := c.aligned.compiled
-		if alignments == nil {
-			alignments = c.outline()
-			compileLines(alignments, c.Bound())
+		if c.aligned.alignments == nil {
+			c.aligned.alignments = c.outline()
+			compileLines(c.aligned.alignments, c.Bound())
 		}
-		for _, a := range alignments {
+		for _, a := range c.aligned.alignments {
 			a.align()
 		}
-		c.aligned.alignments = alignments
 	})
 	return c.aligned.alignments
 }

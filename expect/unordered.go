@@ -16,11 +16,7 @@ func CheckSize(c *parser.Case, output string) error {
 	if !c.Unordered() {
 		return nil
 	}
-	expected := 0
-	for _, run := range c.Expected {
-		expected += strings.Count(run.Text, "\n")
-	}
-	if max(expected, strings.Count(output, "\n")) > maxUnordered {
+	if max(countExpected(c), strings.Count(output, "\n")) > maxUnordered {
 		return fmt.Errorf(`"#: unordered" has a limit of %d lines; sort the output instead`, maxUnordered)
 	}
 	return nil
