@@ -59,7 +59,8 @@ func (s *server) updateIndex(except store.ID) (updated <-chan struct{}, isFirst 
 			<-previous
 		}
 		setups := slices.Collect(maps.Keys(frozen.Users(s.ctx)))
-		x.words.Update(s.ctx, append(frozen.Transcripts(s.ctx), setups...), frozen.Files)
+		transcripts, _ := frozen.Transcripts(s.ctx)
+		x.words.Update(s.ctx, append(transcripts, setups...), frozen.Files)
 	})
 	return done, previous == nil
 }

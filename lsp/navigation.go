@@ -40,7 +40,11 @@ func (s *server) findUsage(ctx context.Context, at *protocol.TextDocumentPositio
 		}
 		frozen := s.store.Freeze(d.ID)
 		s.stepAside(ctx)
-		project := language.Project{Files: frozen.Files, Users: frozen.Users(ctx), Transcripts: sync.OnceValue(func() []string { return frozen.AllTranscripts(ctx) })}
+		transcripts := sync.OnceValue(func() []string {
+			found, excluded := frozen.Transcripts(ctx)
+			return append(found, excluded...)
+		})
+		project := language.Project{Files: frozen.Files, Users: frozen.Users(ctx), Transcripts: transcripts}
 		found := &search{usage: project.Find(d.Checker, name), targets: map[string]editTarget{}}
 		for path, file := range found.usage.Files {
 			found.targets[path] = s.targetIn(frozen, path, file)

@@ -111,29 +111,21 @@ func (f *Frozen) Projects(ctx context.Context) ([]*discover.Project, error) {
 }
 
 // Transcripts searches for the tests that have commands, and returns their paths with those of the open ones.
-func (f *Frozen) Transcripts(ctx context.Context) []string {
-	var paths []string
-	projects, _ := f.Projects(ctx) // a folder that cannot be searched has none
-	for _, project := range projects {
-		for _, target := range project.Tests {
-			if target.Format.Expectations {
-				paths = append(paths, target.Path)
-			}
-		}
-	}
+// It returns apart those that are excluded, which still run when they are named.
+func (f *Frozen) Transcripts(ctx context.Context) (paths, excludedPaths []string) {
+	tests, excluded, _ := discover.TestsFrom(ctx, f.Roots(), f.Files) // a folder that cannot be searched has none
+	paths = transcriptPaths(tests)
 	for _, b := range f.buffers {
 		if b.isTest {
 			paths = append(paths, b.Path)
 		}
 	}
-	return paths
+	return paths, transcriptPaths(excluded)
 }
 
-// AllTranscripts is Transcripts with those that are excluded, which still run when they are named.
-func (f *Frozen) AllTranscripts(ctx context.Context) []string {
-	paths := f.Transcripts(ctx)
-	excluded, _ := discover.Excluded(ctx, f.Roots(), f.Files) // a folder that cannot be searched has none
-	for _, target := range excluded {
+func transcriptPaths(targets []discover.Target) []string {
+	var paths []string
+	for _, target := range targets {
 		if target.Format.Expectations {
 			paths = append(paths, target.Path)
 		}

@@ -30,17 +30,16 @@ func ProjectDir(path string, folders []string) string {
 	return cmp.Or(innermost, filepath.Dir(path))
 }
 
-// Projects finds the tests that the command line would find from each root. It groups them
-// by ProjectDir, so that each gets the same verdict in a run of all as in a run of its own.
+// Projects finds the tests of TestsFrom. It groups them by ProjectDir,
+// so that each gets the same verdict in a run of all as in a run of its own.
 func Projects(ctx context.Context, roots, folders []string, files *source.Files) ([]*Project, error) {
-	found, err := findFromEach(ctx, roots, files)
+	tests, _, err := TestsFrom(ctx, roots, files)
 	if err != nil {
 		return nil, err
 	}
 	var all []*Project
 	byDir := map[string]*Project{}
 	projectDirs := map[string]string{}
-	tests, _ := found.Tests(files, InSearch)
 	for _, t := range tests {
 		dir, known := projectDirs[filepath.Dir(t.Path)]
 		if !known {
@@ -60,13 +59,14 @@ func Projects(ctx context.Context, roots, folders []string, files *source.Files)
 	return all, nil
 }
 
-// Excluded finds the files that would be among the tests of Projects but for an exclude.
-func Excluded(ctx context.Context, roots []string, files *source.Files) ([]Target, error) {
+// TestsFrom finds the tests that the command line would find from each root, and the files that an exclude kept out.
+func TestsFrom(ctx context.Context, roots []string, files *source.Files) (tests, excluded []Target, err error) {
 	found, err := findFromEach(ctx, roots, files)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return found.excluded, nil
+	tests, _ = found.Tests(files, InSearch)
+	return tests, found.excluded, nil
 }
 
 // findFromEach joins searches that each start at their own root, which is a directory or a file.
