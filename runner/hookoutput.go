@@ -38,10 +38,10 @@ func (o *hookOutput) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-// finish returns the end of the output. If the hook has left a process that holds the pipe, it reads on for patience.
-func (o *hookOutput) finish(patience time.Duration) string {
+// finish returns the end of the output. If the hook has left a process that holds the pipe, it stops reading after limit.
+func (o *hookOutput) finish(limit time.Duration) string {
 	_ = o.writer.Close()
-	_ = o.reader.SetReadDeadline(time.Now().Add(patience)) // every pipe can have one
+	_ = o.reader.SetReadDeadline(time.Now().Add(limit)) // every pipe can have one
 	if err := <-o.copied; err != nil {
 		discardRest(o.reader)
 	}

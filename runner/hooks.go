@@ -19,7 +19,8 @@ import (
 )
 
 const (
-	// If a hook leaves a process running, its output has no end to wait for. Only that of a failure is shown.
+	// These are how long to read on after a hook that has left a process holding its output.
+	// A failure gets longer, since only its output is shown.
 	briefWait, failureWait = 5 * time.Millisecond, 500 * time.Millisecond
 	// hookGrace is how long an interrupted hook gets between TERM and KILL.
 	hookGrace = 2 * time.Second

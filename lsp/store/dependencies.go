@@ -172,7 +172,7 @@ func stampOf(paths []string) string {
 			// A folder's time also changes with an editor's passing swap file.
 			var info unix.Stat_t
 			if err := unix.Stat(path, &info); err == nil && info.Mode&unix.S_IFMT != unix.S_IFDIR {
-				// "cp -p" and tar set the time of modification, and cannot set this one.
+				// Ctim is the time of the last change. Unlike the time of modification, "cp -p" and tar cannot set it back.
 				_, _ = fmt.Fprintln(hash, info.Ino, info.Size, info.Mode, info.Ctim.Nano())
 			}
 			return nil

@@ -86,7 +86,7 @@ func cramOptionsFile(dir string) (name, path string) {
 
 func (o *cramOptions) readFile() error {
 	name, path := cramOptionsFile(o.dir)
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Stat(path); path == "" || errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	text, err := config.ReadTrusted(path)

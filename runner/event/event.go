@@ -86,8 +86,8 @@ type Result struct {
 	// Notes are what an update has to say of a command that it rewrote.
 	Notes []string
 
-	// Runs counts the cases and repeats that the result stands for, and Failures those that failed.
-	// The other fields are those of the first that failed.
+	// Runs counts the cases and repeats that the result stands for, and Failures those that failed or,
+	// if none did, that did not run. The other fields are those of the first of them.
 	Runs, Failures int
 	// Case names that one's case, if several cases share the command.
 	Case string

@@ -56,22 +56,23 @@ func recipeOfText(text string, variable *regexp.Regexp, nameOf func(match []stri
 
 // recordDerived notes the variables that a command has just made from something missing.
 func (g *Guard) recordDerived(ctx context.Context, session shell.Session, command usage) {
-	var derived []assignment
+	var toJudge []assignment
 	var names []string
 	for _, a := range slices.Concat(command.assignments, command.extensions) {
 		if a.value.recipe != nil && a.reach != never && g.canBeMissing(a.name) {
-			derived = append(derived, a)
-			names = append(append(names, a.name), a.value.recipe.sources...)
+			toJudge = append(toJudge, a)
+			names = append(names, a.name)
+			names = append(names, a.value.recipe.sources...)
 		}
 	}
-	if len(derived) == 0 {
+	if len(toJudge) == 0 {
 		return
 	}
 	slices.Sort(names)
 	// A request with code would take output that is the next command's. If the shell
 	// cannot answer, the teardowns get a fresh one, which has none of these variables.
 	values := ask(ctx, session, "", slices.Compact(names)).Variables
-	for _, a := range derived {
+	for _, a := range toJudge {
 		if cause := g.missingPart(a, values); cause != "" {
 			h := g.histories[a.name]
 			h.derivedValue = values[a.name]
@@ -86,7 +87,7 @@ func (g *Guard) canBeMissing(name string) bool {
 	return isKnown && !g.rule.language.isShellsOwn(name)
 }
 
-// isArray reports whether the shell would need to run code to give a variable's value.
+// isArray reports whether a variable is an array of bash or zsh, which the shell can report only by running code.
 func (g *Guard) isArray(name string) bool {
 	code, _ := g.rule.language.flatten(name)
 	return g.rule.summary().emptyLooksUnset[name] && code != ""

@@ -26,6 +26,7 @@ const (
 	unsetAndUnknown
 )
 
+// hasValue reports whether the variable holds a wrong value, rather than none.
 func (r reason) hasValue() bool { return r == inherited || r == derived }
 
 // explain returns the words that follow the name of a missing variable.
