@@ -59,12 +59,19 @@ func (s *suite) newFileRun(ctx context.Context, index int, target discover.Targe
 	}
 	f.sequences = f.plan.Sequences(f.selection)
 	if len(f.sequences) > 0 {
-		f.tasksLeft = len(f.plan.Rows) * len(f.sequences)
+		f.tasksLeft = f.taskCount()
 		f.results = newCollector(f)
 		f.suggester = plan.NewSuggester(f.plan)
 		f.teardownRule = newTeardownRule(f.plan)
 	}
 	return f
+}
+
+func (f *fileRun) taskCount() int {
+	if f.plan == nil {
+		return 0
+	}
+	return len(f.plan.Rows) * len(f.sequences)
 }
 
 // tasks yields the file's tasks in order, each with its port. A file with nothing to run has one that does nothing.
@@ -105,7 +112,7 @@ func (f *fileRun) begin(ctx context.Context) bool {
 	if f.begun {
 		f.start = time.Now()
 		f.suite.started.Add(1)
-		f.suite.emit(&event.FileStart{File: f.file, Stop: f.stop})
+		f.suite.emit(&event.FileStart{File: f.file, Tasks: f.taskCount(), Stop: f.stop})
 	}
 	return f.begun
 }

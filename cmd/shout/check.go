@@ -26,6 +26,7 @@ func newCheck() *cobra.Command {
 		Use:   "check [paths…]",
 		Short: "Print the problems that the editor would show, running nothing",
 		RunE: func(cmd *cobra.Command, paths []string) error {
+			postponeGC()
 			var chosen selection
 			if err := chosen.read(cmd.Flags(), paths); err != nil {
 				return err

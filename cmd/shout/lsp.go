@@ -15,9 +15,7 @@ func newLSP() *cobra.Command {
 		Short: "Start the language server on stdin and stdout",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			ctx, stop := untilInterrupted()
-			defer stop()
-			err := lsp.Serve(ctx, os.Stdin, os.Stdout, version)
+			err := lsp.Serve(untilInterrupted(), os.Stdin, os.Stdout, version)
 			if errors.Is(err, lsp.ErrNoShutdown) {
 				return failed // as the protocol asks
 			}

@@ -7,35 +7,40 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"sync"
 	"syscall"
 
 	"shout/runner/report"
 )
 
-// tuneRuntime suits Go's runtime to a run of tests. The later collection takes a fifth off checking 500,000
-// lines, and the extra processors 15% off 200 one-line files.
-func tuneRuntime() {
-	// The first collection waits until the heap is 20 MB, which most runs never reach.
+// postponeGC makes the first collection wait until the heap is 20 MB, which most runs never
+// reach. That takes a fifth off checking 500,000 lines.
+func postponeGC() {
 	usual := debug.SetGCPercent(500)
-	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
-	// Left to double, the heap of an update at the limits of a file would pass 1 GB.
-	debug.SetMemoryLimit(800 << 20)
-	// A goroutine that waits for a shell holds its processor for a while, and would keep the next shell from starting.
-	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 6)
+	runtime.AddCleanup(new([32]byte), func(percent int) {
+		debug.SetGCPercent(percent)
+		// Left to double, the heap of an update at the limits of a file would pass 1 GB.
+		debug.SetMemoryLimit(800 << 20)
+	}, usual)
 }
+
+// addProcessors takes 15% off 200 one-line files. A goroutine that waits for a shell holds its processor
+// for a while, and would keep the next shell from starting. A run with one shell would only pay for them.
+var addProcessors = sync.OnceFunc(func() { runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 6) })
 
 // tell writes a line that is no part of the report.
 func tell(message string) { fmt.Fprintln(os.Stderr, "shout:", report.Visible(message)) }
 
 // untilInterrupted returns a context that a signal ends, so that there is time to clean up.
-func untilInterrupted() (context.Context, context.CancelFunc) {
+func untilInterrupted() context.Context {
 	// Once it is asked for, SIGPIPE no longer kills the process: the write fails instead.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	signals := []os.Signal{syscall.SIGINT, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
 		signals = append(signals, syscall.SIGHUP)
 	}
-	return signal.NotifyContext(context.Background(), signals...)
+	ctx, _ := signal.NotifyContext(context.Background(), signals...) // it lasts as long as the process
+	return ctx
 }
 
 // watchedStdout stops the run when its report can no longer be written.

@@ -54,11 +54,10 @@ func (c *call) perform(flags *pflag.FlagSet, paths []string, work func(context.C
 	c.options.Section = c.selection.section
 	c.options.AllowEmpty = c.selection.shard != nil
 	c.history = history.New()
-	tuneRuntime()
-	ctx, stop := untilInterrupted()
-	defer stop()
-	ctx, c.stdout.cancel = context.WithCancel(ctx)
-	defer c.stdout.cancel()
+	postponeGC()
+	ctx, cancel := context.WithCancel(untilInterrupted())
+	defer cancel()
+	c.stdout.cancel = cancel
 
 	err := work(ctx)
 	switch {
@@ -113,6 +112,9 @@ func (c *call) run(ctx context.Context, targets []discover.Target, inOrder bool,
 
 	c.history.Begin(targets)
 	err := runner.Run(ctx, targets, options, func(e event.Event) {
+		if start, ok := e.(*event.FileStart); ok && (len(targets) > 1 || start.Tasks > 1) {
+			addProcessors()
+		}
 		consume(e)
 		c.history.Observe(e)
 		reporter.Event(e)
