@@ -3,9 +3,6 @@ package expect
 import (
 	"iter"
 	"slices"
-	"strings"
-
-	"shout/parser"
 )
 
 // Expected is an expected line.
@@ -188,77 +185,4 @@ func (a *aligner) addMatch(got int) {
 	} else {
 		a.add(Absorb, 1, got)
 	}
-}
-
-func countExpected(c *parser.Case) int {
-	count := 0
-	for _, run := range c.Expected {
-		count += strings.Count(run.Text, "\n")
-	}
-	return count
-}
-
-// outline returns an alignment for each stream or frame of a case. They have only their expected lines, which are not compiled.
-func outline(c *parser.Case, notation Notation) []*Alignment {
-	enabled := notation.Enabled()
-	current := &Alignment{Want: make([]Expected, 0, countExpected(c)+1)}
-	stderr := &Alignment{Stderr: true}
-	all := []*Alignment{current}
-	for _, run := range c.Expected {
-		want := Expected{Optional: parser.HasMark(run.Marks, "optional"), Repeated: parser.HasMark(run.Marks, "repeated"), isPlain: notation.isPlain(run.Text)}
-		for n, text := range run.Lines() {
-			line := enabled.Split(text)
-			want.Text = line.Output
-			want.Line = int32(n)
-			if line.Stderr {
-				stderr.Want = append(stderr.Want, want)
-			} else if line.HasOutput {
-				current.Want = append(current.Want, want)
-			}
-			if line.Input != "" {
-				current.Input = &Input{Text: line.Input, Line: n}
-				current = &Alignment{}
-				all = append(all, current)
-			}
-			want.Optional, want.Repeated = false, false
-		}
-	}
-	if enabled.Stderr {
-		all = append(all, stderr)
-	}
-	for _, a := range all {
-		a.Unordered = c.Unordered()
-		// The parser has dropped the blank lines that end the case, but not those that end a stream or a frame.
-		for len(all) > 1 && len(a.Want) > 0 && parser.IsBlank(a.Want[len(a.Want)-1].Text) {
-			a.Want = a.Want[:len(a.Want)-1]
-		}
-	}
-	return all
-}
-
-// compileLines gives each expected line its matcher. It reports whether any of them captures a variable.
-func compileLines(alignments []*Alignment, notation Notation) (captures bool) {
-	// Lines that repeat share a matcher. They repeat early, so only the first are remembered.
-	const remembered = 1024
-	known := map[string]*matcher{}
-	for _, a := range alignments {
-		a.failedPairs = nil
-		for i := range a.Want {
-			want := &a.Want[i]
-			want.AnyLines = !want.isPlain && notation.HasDirectives() && parser.IsAnyLines(want.Text)
-			if want.isPlain || want.AnyLines {
-				continue
-			}
-			m, isKnown := known[want.Text]
-			if !isKnown {
-				m = notation.compile(want.Text)
-			}
-			if !isKnown && m != nil && len(known) < remembered {
-				known[want.Text] = m
-			}
-			want.matcher = m
-			captures = captures || want.captures()
-		}
-	}
-	return captures
 }

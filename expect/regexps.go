@@ -3,6 +3,7 @@ package expect
 import (
 	"regexp"
 	"regexp/syntax"
+	"strings"
 	"sync"
 )
 
@@ -30,14 +31,11 @@ func compiled(key regexpKey) *regexp.Regexp {
 	if known {
 		return re
 	}
-	size := 8
-	if tree, err := syntax.Parse(key.source, syntax.Perl); err == nil {
-		size += programSize(tree)
-		re = regexp.MustCompile(key.source)
-		if key.longest {
-			re.Longest()
-		}
+	re, err := regexp.Compile(key.source)
+	if err == nil && key.longest {
+		re.Longest()
 	}
+	size := 8 + estimateSize(key.source)
 	cache.Lock()
 	defer cache.Unlock()
 	if cache.compiled == nil || cache.size+size > cacheLimit {
@@ -47,6 +45,19 @@ func compiled(key regexpKey) *regexp.Regexp {
 	cache.compiled[key] = re
 	cache.size += size
 	return re
+}
+
+// estimateSize is programSize for a source. It spares most a second parse, since only
+// a counted repeat or a Unicode class makes a program much longer than its text.
+func estimateSize(source string) int {
+	if !strings.Contains(source, "{") && !strings.Contains(source, `\p`) && !strings.Contains(source, `\P`) {
+		return len(source)
+	}
+	tree, err := syntax.Parse(source, syntax.Perl)
+	if err != nil {
+		return len(source)
+	}
+	return programSize(tree)
 }
 
 // programSize estimates the size of a compiled expression, in instructions.

@@ -191,6 +191,10 @@ func (t *Transcript) compile(line string) *matcher {
 	if parser.IsPlain(line) {
 		return nil
 	}
+	// Most other lines have only wildcards. Not reading them as segments halves the time to compare them.
+	if parser.IsPlainBetweenWildcards(line) {
+		return &matcher{literals: strings.Split(line, parser.Ellipsis)}
+	}
 	m := newMatcher(t.Read(line))
 	if len(m.literals) == 1 && m.literals[0] == line {
 		return nil

@@ -111,7 +111,12 @@ func IsAnyLines(line string) bool {
 // IsPlain is a quick test that expected output, one line or many, matches only itself.
 // It may say no to some that does.
 func IsPlain(text string) bool {
-	if strings.IndexByte(text, '\\') >= 0 || strings.IndexByte(text, '$') >= 0 || strings.Contains(text, Ellipsis) {
+	return !strings.Contains(text, Ellipsis) && IsPlainBetweenWildcards(text)
+}
+
+// IsPlainBetweenWildcards is IsPlain for all of a text but its wildcards.
+func IsPlainBetweenWildcards(text string) bool {
+	if strings.IndexByte(text, '\\') >= 0 || strings.IndexByte(text, '$') >= 0 {
 		return false
 	}
 	return !strings.Contains(text, "(re)") && !strings.Contains(text, "(esc)")

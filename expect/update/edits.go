@@ -79,6 +79,9 @@ func (e *editor) change(from, to int, text string) {
 }
 
 func (e *editor) insertNewRows() {
+	if len(e.rows) == 0 || e.rows[0].origin != isNew {
+		return
+	}
 	var text strings.Builder
 	for len(e.rows) > 0 && e.rows[0].origin == isNew {
 		text.WriteString(markLines(e.rows[0].marks()...))
@@ -91,6 +94,9 @@ func (e *editor) insertNewRows() {
 
 // changeMarks leaves line n with the marks that have the names.
 func (e *editor) changeMarks(n int, old []parser.Mark, names []string) {
+	if len(old) == 0 && len(names) == 0 {
+		return
+	}
 	for _, mark := range old {
 		if !slices.Contains(names, mark.Name) {
 			e.change(mark.Line, mark.Line+1, "")

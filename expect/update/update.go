@@ -5,7 +5,9 @@ package update
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
+	"strings"
 
 	"shout/expect"
 	"shout/expect/vary"
@@ -178,11 +180,7 @@ func (c *Command) notes(d *draft) []string {
 	var notes []string
 	run := c.Runs[0]
 	var kept map[string]bool
-	for n, written := range run.Case.ExpectedLines() {
-		text := run.Notation.Enabled().Split(written).Output
-		if text == "" || text[len(text)-1] != ')' || !vary.IsRegexp(run.Notation.Read(text)) {
-			continue
-		}
+	for n, text := range regexpLines(run) {
 		if kept == nil {
 			kept = d.texts()
 		}
@@ -195,4 +193,22 @@ func (c *Command) notes(d *draft) []string {
 		notes = append(notes, fmt.Sprintf("the pattern on line %d no longer matched, and was replaced: %.200s", n+1, text))
 	}
 	return notes
+}
+
+// regexpLines yields each expected line that is a regular expression, and its number.
+func regexpLines(run *expect.Comparison) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for _, lines := range run.Case.Expected {
+			// In every format, such a line ends in a suffix in parentheses.
+			if !strings.Contains(lines.Text, ")") {
+				continue
+			}
+			for n, written := range lines.Lines() {
+				text := run.Notation.Enabled().Split(written).Output
+				if strings.HasSuffix(text, ")") && vary.IsRegexp(run.Notation.Read(text)) && !yield(n, text) {
+					return
+				}
+			}
+		}
+	}
 }
