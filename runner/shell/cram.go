@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,10 +24,12 @@ const cramSkipStatus = 80
 type cramSession struct {
 	process *process
 	ending  Ending
-	input   *os.File
-	pipe    int
-	marker  []byte
-	output  buffer
+	// input is the pipe to the shell, and is -1 once all of unsent has gone down it.
+	input  int
+	unsent []byte
+	pipe   int
+	marker string
+	output buffer
 
 	script  []string
 	next    int // index of the command that the next request is for
@@ -49,7 +50,7 @@ type Ending struct {
 // the commands of Spec.Script in order, and no others. Nothing runs before the first request.
 func Piped(ending Ending) Starter {
 	return func(spec Spec) (Session, error) {
-		s := &cramSession{ending: ending, marker: fmt.Appendf(nil, "CRAM%d", rand.Uint64()), script: slices.Collect(spec.Script), reached: -1}
+		s := &cramSession{ending: ending, marker: fmt.Sprintf("CRAM%d", rand.Uint64()), script: slices.Collect(spec.Script), reached: -1}
 		if err := s.start(spec); err != nil {
 			return nil, fmt.Errorf("cannot start the shell: %w", err)
 		}
@@ -58,39 +59,82 @@ func Piped(ending Ending) Starter {
 }
 
 func (s *cramSession) start(spec Spec) error {
-	stdin, input, err := os.Pipe()
+	stdin, input, err := newPipe()
 	if err != nil {
 		return err
 	}
-	defer stdin.Close() //nolint:errcheck // a read end loses nothing
+	defer closeAll(stdin)
 	pipe, stdout, err := newPipe()
 	if err != nil {
-		_ = input.Close()
+		closeAll(input)
 		return err
 	}
 	defer closeAll(stdout)
-	err = unix.SetNonblock(pipe, true)
+	err = errors.Join(unix.SetNonblock(pipe, true), unix.SetNonblock(input, true))
 	if err == nil {
-		s.process, err = startProcess(spec, []string{"-"}, []uintptr{stdin.Fd(), uintptr(stdout), uintptr(stdout)}, false)
+		s.process, err = startProcess(spec, []string{"-"}, []uintptr{uintptr(stdin), uintptr(stdout), uintptr(stdout)}, false)
 	}
 	if err != nil {
-		_ = input.Close()
-		closeAll(pipe)
+		closeAll(input, pipe)
 		return err
 	}
 	s.input = input
 	s.pipe = pipe
+	s.unsent = s.markedScript()
 	return nil
 }
 
-func (s *cramSession) feed() {
-	var text strings.Builder
-	for i, code := range s.script {
-		fmt.Fprintf(&text, "echo %s %d $?\n%s\n", s.marker, i, code)
+// markedScript returns the commands, each between two lines that echo a marker.
+func (s *cramSession) markedScript() []byte {
+	echo := "echo " + s.marker + " "
+	size := 0
+	for _, code := range s.script {
+		size += len(echo) + len("500000 $?\n") + len(code) + 1
 	}
-	fmt.Fprintf(&text, "echo %s %d $?\n", s.marker, len(s.script))
-	_, _ = s.input.WriteString(text.String()) // the shell may exit before it has read it all
-	_ = s.input.Close()
+	var text bytes.Buffer
+	text.Grow(size)
+	for i, code := range s.script {
+		text.WriteString(echo)
+		text.WriteString(strconv.Itoa(i))
+		text.WriteString(" $?\n")
+		text.WriteString(code)
+		text.WriteByte('\n')
+	}
+	text.WriteString(echo + strconv.Itoa(len(s.script)) + " $?\n")
+	return text.Bytes()
+}
+
+// feed gives the shell as much more of the script as its pipe takes.
+func (s *cramSession) feed() {
+	n, err := unix.Write(s.input, s.unsent)
+	if errors.Is(err, unix.EAGAIN) || errors.Is(err, unix.EINTR) {
+		return
+	}
+	s.unsent = s.unsent[max(n, 0):]
+	// The shell may exit before it has read it all.
+	if err != nil || len(s.unsent) == 0 {
+		closeAll(s.input)
+		s.input = -1
+	}
+}
+
+// exchange waits until it can feed the shell or read its output, and does so. It reports whether the output has ended.
+func (s *cramSession) exchange(ctx context.Context, clock timer, atEnd bool) (bool, error) {
+	defer context.AfterFunc(ctx, s.process.wake)()
+	var fds []unix.PollFd
+	if s.input >= 0 {
+		fds = append(fds, unix.PollFd{Fd: int32(s.input), Events: unix.POLLOUT})
+	}
+	if !atEnd {
+		fds = append(fds, readable(s.pipe))
+	}
+	if err := s.process.wait(ctx, clock, fds, 0); err != nil {
+		return atEnd, err
+	}
+	if s.input >= 0 && fds[0].Revents != 0 {
+		s.feed()
+	}
+	return atEnd || s.output.readFrom(s.pipe), nil
 }
 
 func (s *cramSession) Alive() bool {
@@ -107,10 +151,6 @@ func (s *cramSession) Run(ctx context.Context, request Request) Outcome {
 	asksMore := len(request.Assign) > 0 || len(request.Read) > 0 || request.Status != nil || request.KeepStatus
 	if s.next >= len(s.script) || request.Code != s.script[s.next] || asksMore {
 		return Outcome{Err: errNotInScript}
-	}
-	defer context.AfterFunc(ctx, s.process.wake)()
-	if s.next == 0 {
-		go s.feed()
 	}
 	s.next++
 	clock := startTimer(request.Timeout)
@@ -151,7 +191,7 @@ func (s *cramSession) readMarker(ctx context.Context, clock timer) (before []byt
 	)
 	for {
 		data := s.output.bytes
-		if at := bytes.Index(data[searched:], s.marker); at < 0 {
+		if at := bytes.Index(data[searched:], []byte(s.marker)); at < 0 {
 			searched = max(0, len(data)-len(s.marker))
 		} else if line, rest, whole := bytes.Cut(data[searched+at+len(s.marker):], []byte{'\n'}); whole {
 			s.output.bytes = rest
@@ -172,19 +212,11 @@ func (s *cramSession) readMarker(ctx context.Context, clock timer) (before []byt
 			lingering = true
 		}
 
-		var fds []unix.PollFd
-		if !atEnd {
-			fds = append(fds, readable(s.pipe))
-		}
-		err := s.process.wait(ctx, clock, fds, 0)
-		switch {
-		case err != nil && (!lingering || ctx.Err() != nil):
+		ended, err := s.exchange(ctx, clock, atEnd)
+		if err != nil && (!lingering || ctx.Err() != nil) {
 			return data, 0, err
-		case err != nil:
-			atEnd = true
-		case !atEnd:
-			atEnd = s.output.readFrom(s.pipe)
 		}
+		atEnd = ended || err != nil
 	}
 }
 
@@ -201,7 +233,7 @@ func (s *cramSession) parseMarker(line []byte) (status int) {
 }
 
 func (s *cramSession) Close() Remains {
-	_ = s.input.Close() // also stops feed
+	closeAll(s.input)
 	s.process.endAll(func() {})
 	closeAll(s.pipe)
 	remains := Remains{Status: s.process.release()}
