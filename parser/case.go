@@ -54,8 +54,7 @@ func (f *File) Case(index int) Case {
 	command := f.Block(index)
 	c := Case{Line: f.LineOf(command), Code: command.Code(), Flavor: f.Flavor, Continues: command.Continues, StatusLine: -1}
 	c.Body = c.Line + command.Height()
-	f.Syntax.readExpectation(f, index, &c)
-	return c
+	return f.Syntax.withExpectation(f, index, c)
 }
 
 // Unordered reports whether the lines may come in any order.

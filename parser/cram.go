@@ -27,8 +27,8 @@ func (c Cram) textEdits(f *File, changes []LineEdit) []Edit {
 
 func (Cram) directiveEdit(*File, string) (Edit, bool) { return Edit{}, false }
 
-// readExpectation leaves the status among the lines, since cram compares it as one.
-func (Cram) readExpectation(f *File, index int, c *Case) {
+// withExpectation leaves the status among the lines, since cram compares it as one.
+func (Cram) withExpectation(f *File, index int, c Case) Case {
 	c.Status = AnyStatus
 	run := func(b *Block) Run { return Run{Line: f.LineOf(b), Text: b.Text()} }
 	// cram puts a command's output straight after it, so lines anywhere else always differ.
@@ -41,7 +41,7 @@ func (Cram) readExpectation(f *File, index int, c *Case) {
 	for _, b := range f.Blocks(index + 1) {
 		switch {
 		case b.Kind == Command:
-			return
+			return c
 		case b.Kind == Prose:
 			afterProse = true
 		case afterProse:
@@ -50,6 +50,7 @@ func (Cram) readExpectation(f *File, index int, c *Case) {
 			c.Expected = append(c.Expected, run(b))
 		}
 	}
+	return c
 }
 
 func (c Cram) startsWith(line, prompt string) bool {

@@ -164,9 +164,9 @@ func blocksBefore(blocks []*Block, next *Block) ([]*Block, bool) {
 	return nil, false
 }
 
-func (Markdown) readExpectation(f *File, index int, c *Case) {
-	Transcript{}.readExpectation(f, index, c)
+func (Markdown) withExpectation(f *File, index int, c Case) Case {
 	if f.Block(index).inComment {
 		c.Forbidden = commentEndings
 	}
+	return Transcript{}.withExpectation(f, index, c)
 }

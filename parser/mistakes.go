@@ -131,7 +131,10 @@ func describe(err error) string {
 // checkBytes reports what cannot be handed to a shell, and line endings that
 // would make a whole file read as one line.
 func (s *scanner) checkBytes(b *Block) {
-	if b.Kind == Output || s.problemCount >= maxProblems || !strings.ContainsAny(b.Source, "\x00\r") {
+	if b.Kind == Output || s.problemCount >= maxProblems {
+		return
+	}
+	if strings.IndexByte(b.Source, 0) < 0 && strings.IndexByte(b.Source, '\r') < 0 {
 		return
 	}
 	for n, line := range b.Lines() {

@@ -8,8 +8,8 @@ type Syntax interface {
 	scan(text string, options Options) []*Block
 	// rescan returns the blocks that take the place of those in [from, to) after an edit.
 	rescan(f *File, edit Edit) (from, to int, blocks []*Block)
-	// readExpectation fills in what is expected of the command at an index.
-	readExpectation(f *File, index int, c *Case)
+	// withExpectation returns the case of the command at an index, with what is expected of it filled in.
+	withExpectation(f *File, index int, c Case) Case
 	// textEdits returns the edits of the file's text that make the changes.
 	textEdits(f *File, changes []LineEdit) []Edit
 	// directiveEdit returns the edit that adds a directive, if the file can have one.

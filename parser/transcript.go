@@ -31,7 +31,7 @@ func (Transcript) directiveEdit(f *File, directive string) (Edit, bool) {
 	return Edit{Span(line, 0, 0), directive + f.newlineAt(0)}, true
 }
 
-func (Transcript) readExpectation(f *File, index int, c *Case) {
+func (Transcript) withExpectation(f *File, index int, c Case) Case {
 	c.Marks = f.MarksAbove(index)
 	end := index + 1
 	for end < f.Len() && f.Block(end).Kind != Command && f.Block(end).Kind != Prose {
@@ -52,6 +52,7 @@ func (Transcript) readExpectation(f *File, index int, c *Case) {
 			c.dropBlankLines()
 		}
 	}
+	return c
 }
 
 func (Transcript) mayContinue(line string) bool { return isComment(line) || IsContinuation(line) }

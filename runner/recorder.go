@@ -1,6 +1,8 @@
 package runner
 
 import (
+	"slices"
+
 	"shout/project/plan"
 	"shout/runner/event"
 )
@@ -9,8 +11,8 @@ import (
 type recorder struct {
 	collector *collector
 	task      *task
-	// recorded holds the steps that have a result.
-	recorded map[int]bool
+	// recorded holds the indexes of the steps that have a result, in ascending order.
+	recorded []int
 	// pending holds their results until the run ends, if the shell may yet skip the file.
 	pending []stepResult
 	// others are the events that are about no step of the sequence.
@@ -24,7 +26,7 @@ type stepResult struct {
 }
 
 func (c *collector) newRecorder(t *task) *recorder {
-	return &recorder{collector: c, task: t, recorded: map[int]bool{}}
+	return &recorder{collector: c, task: t}
 }
 
 func (r *recorder) file() *event.File { return r.task.file.file }
@@ -40,7 +42,7 @@ func (r *recorder) complete(result *event.Result) {
 // step records the result of the step with an index.
 func (r *recorder) step(index int, result *event.Result) {
 	r.complete(result)
-	r.recorded[index] = true
+	r.recorded = append(r.recorded, index)
 	if r.task.file.plan.Session.MaySkip {
 		r.pending = append(r.pending, stepResult{index, withoutPassingOutput(result)})
 	} else {
@@ -52,7 +54,7 @@ func (r *recorder) step(index int, result *event.Result) {
 func (r *recorder) forgetSteps() {
 	r.pending = nil
 	r.failed = false
-	clear(r.recorded)
+	r.recorded = nil
 }
 
 // wholeFile records a verdict on the file as a whole.
@@ -84,7 +86,7 @@ func (r *recorder) end() {
 		r.collector.addStep(r.task, p.index, p.result)
 	}
 	for index := range r.task.sequence.Indexes() {
-		if !r.recorded[index] {
+		if _, found := slices.BinarySearch(r.recorded, index); !found {
 			r.collector.addUnreached(r.task, index, r.skipped)
 		}
 	}

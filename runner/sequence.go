@@ -95,11 +95,13 @@ func (in *instance) runSequence(ctx context.Context, r *recorder) bool {
 		if stopped == "" && ctx.Err() != nil {
 			stopped = event.Interrupted
 		}
-		result := &event.Result{Verdict: event.NotRun, Step: step, Reason: stopped}
+		var result *event.Result
 		skip := step.Rules.Skip
 		if stopped == "" {
 			result, skip = in.runStep(ctx, step)
 			stopped = in.whyStopped(result)
+		} else {
+			result = &event.Result{Verdict: event.NotRun, Step: step, Reason: stopped}
 		}
 		if skip != "" {
 			result = in.suite.skipped(step, skip)

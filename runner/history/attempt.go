@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"shout/project/plan"
 	"shout/runner/event"
 )
 
@@ -43,6 +44,8 @@ type attempt struct {
 	isPartial, hasEnded, isComplete bool
 	duration                        time.Duration
 	failures                        []failure
+	// steps have had a result, and are yet to be put in lines and sections. A whole run that passes needs neither.
+	steps []*plan.Step
 	// lines holds the lines that have had a result, by the key of their command.
 	lines map[key]map[int]bool
 	// sections holds those in which a command has had a result.
@@ -56,30 +59,40 @@ func (a *attempt) add(r *event.Result) {
 		}
 		return
 	}
-	if a.lines == nil {
-		a.lines = map[key]map[int]bool{}
-		a.sections = map[key]bool{}
-	}
-	command := keyOf(r.Step.Section, r.Step.Code)
-	if a.lines[command] == nil {
-		a.lines[command] = map[int]bool{}
-	}
-	a.lines[command][r.Step.Line] = true
-	a.sections[keyOf(r.Step.Section)] = true
-
+	a.steps = append(a.steps, r.Step)
 	switch {
 	case !r.Verdict.Fails():
 	case r.Case != "" && r.Failures > 1:
 		// A shared command failed in several cases, of which the result names one.
 		a.failures = append(a.failures, wholeFile)
 	default:
-		a.failures = append(a.failures, failure{command: command, inCase: keyOf(cmp.Or(r.Case, r.Step.Section))})
+		a.failures = append(a.failures, failure{command: commandKey(r.Step), inCase: keyOf(cmp.Or(r.Case, r.Step.Section))})
+	}
+}
+
+func commandKey(step *plan.Step) key { return keyOf(step.Section, step.Code) }
+
+// indexSteps fills in lines and sections.
+func (a *attempt) indexSteps() {
+	a.lines = map[key]map[int]bool{}
+	a.sections = map[key]bool{}
+	for _, step := range a.steps {
+		command := commandKey(step)
+		if a.lines[command] == nil {
+			a.lines[command] = map[int]bool{}
+		}
+		a.lines[command][step.Line] = true
+		a.sections[keyOf(step.Section)] = true
 	}
 }
 
 func (a *attempt) end(e *event.FileEnd) {
 	a.hasEnded = true
 	a.isComplete = e.Complete
+	if !e.Complete || len(a.failures) > 0 {
+		a.indexSteps()
+	}
+	a.steps = nil
 	for i, f := range a.failures {
 		a.failures[i].copies = len(a.lines[f.command])
 	}
