@@ -8,7 +8,6 @@ import (
 
 	"shout/expect"
 	"shout/parser"
-	"shout/project/dialect"
 	"shout/project/plan"
 	"shout/runner/helpers"
 	"shout/runner/sandbox"
@@ -115,7 +114,7 @@ func (in *instance) copyFixtures() *parser.Problem {
 func (in *instance) chooseShell() *parser.Problem {
 	path := in.spec.Env.Get("PATH")
 	var err error
-	in.spec.Program, err = in.suite.findShell(in.spec.Command, path)
+	in.spec.Program, err = in.suite.shells.Find(in.spec.Command, path)
 	if err == nil {
 		return nil
 	}
@@ -127,19 +126,6 @@ func (in *instance) chooseShell() *parser.Problem {
 		return in.missingShell
 	}
 	return nil
-}
-
-// findShell remembers what it finds. Searching a PATH of 15 folders takes 55 µs, a tenth of a one-line file's time.
-func (s *suite) findShell(command dialect.Command, path string) (string, error) {
-	key := command.Args[0] + ":" + path
-	if program, known := s.shells.Load(key); known {
-		return program.(string), nil
-	}
-	program, err := command.Find(path)
-	if err == nil {
-		s.shells.Store(key, program)
-	}
-	return program, err
 }
 
 func (in *instance) installHelpers() *parser.Problem {

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"shout/project/config"
+	"shout/project/dialect"
 	"shout/project/discover"
 	"shout/project/source"
 	"shout/runner/event"
@@ -55,8 +56,7 @@ type suite struct {
 	area    *sandbox.Area
 	ports   sandbox.Ports
 	pool    shell.Pool
-	// shells holds the program that was found for each shell and PATH.
-	shells sync.Map
+	shells  dialect.Finder
 
 	cleaning sync.WaitGroup
 	removing sync.Mutex

@@ -68,11 +68,14 @@ func Inspect(flavor Flavor, code string) Shape {
 
 // FirstWord returns the bounds of the first word of code, in bytes.
 func FirstWord(code string) (start, end int) {
-	start = len(code) - len(strings.TrimLeft(code, " \t"))
-	if n := strings.IndexAny(code[start:], " \t\n;&|<>"); n >= 0 {
-		return start, start + n
+	for start < len(code) && (code[start] == ' ' || code[start] == '\t') {
+		start++
 	}
-	return start, len(code)
+	end = start
+	for end < len(code) && (!endsWord(code[end]) || code[end] == '(' || code[end] == ')') {
+		end++
+	}
+	return start, end
 }
 
 // IsName reports whether text can name a shell variable.

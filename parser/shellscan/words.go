@@ -104,7 +104,11 @@ func (s *scanner) nest() func() {
 }
 
 func endsWord(c byte) bool {
-	return strings.IndexByte(" \t\n;&|<>()", c) >= 0
+	switch c {
+	case ' ', '\t', '\n', ';', '&', '|', '<', '>', '(', ')':
+		return true
+	}
+	return false
 }
 
 // word reads one word and returns it as written, or "" if it spans lines.

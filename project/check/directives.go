@@ -98,8 +98,11 @@ func (c *Checker) duplicates() []parser.Problem {
 	return problems
 }
 
+// shells serves every Checker, since a check asks only whether a shell exists.
+var shells dialect.Finder
+
 func (c *Checker) missingShell() []parser.Problem {
-	_, err := c.Header.Shell.Find(c.SearchPath())
+	_, err := shells.Find(c.Header.Shell, c.SearchPath())
 	if err == nil || c.Header.Has("require") {
 		// A @require may skip the file for want of its shell.
 		return nil

@@ -44,11 +44,12 @@ func (c *Checker) checkCode(code string) *codeWarning {
 	if flavor == shellscan.PowerShell {
 		return nil
 	}
+	if start, end := shellscan.FirstWord(code); shellcode.IsPlain(code) && !slices.Contains(bashCommands, code[start:end]) {
+		return nil
+	}
 	shape := shellscan.Inspect(flavor, code)
-	start, end := shellscan.FirstWord(code)
-	isPlain := shellcode.IsPlain(code) && !slices.Contains(bashCommands, code[start:end])
 	// The parser knows only part of zsh, so zsh is parsed only if shellscan has found something wrong too.
-	if !shape.Open && !shape.Broken && (isPlain || flavor == shellscan.Zsh) {
+	if !shape.Open && !shape.Broken && flavor == shellscan.Zsh {
 		return nil
 	}
 	file, err := shellcode.Parse(code, flavor)

@@ -26,8 +26,10 @@ func Found(found *discover.Found) iter.Seq[Report] {
 		setups := found.Setups(files, discover.InProject)
 		for _, target := range found.Files {
 			context := Context{Path: target.Path, Files: files, Settings: target.Settings}
-			if uses, ok := setups[source.Real(target.Path)]; ok {
-				context.UsedBy = &uses
+			if len(setups) > 0 {
+				if uses, ok := setups[source.Real(target.Path)]; ok {
+					context.UsedBy = &uses
+				}
 			}
 			file, problems := checkTarget(target, context)
 			if !yield(Report{target, file, problems}) {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sys/unix"
 
@@ -60,6 +61,23 @@ func (c Command) Find(path string) (string, error) {
 	return "", fmt.Errorf("the shell %q is not on PATH%s", c.Args[0], suggest.Hint(c.Args[0], names))
 }
 
+// Finder is Command.Find for many files. Searching a PATH of 15 folders takes a tenth of the time to run a
+// one-line file, and a quarter of the time to check one. The zero value is ready, and safe for several goroutines.
+type Finder struct{ found sync.Map }
+
+// Find returns the executable that it found before, for as long as that is there.
+func (f *Finder) Find(c Command, path string) (string, error) {
+	key := [2]string{c.Args[0], path}
+	if program, known := f.found.Load(key); known && isExecutable(program.(string)) {
+		return program.(string), nil
+	}
+	program, err := c.Find(path)
+	if err == nil {
+		f.found.Store(key, program)
+	}
+	return program, err
+}
+
 // LookPath returns the executable that name stands for, or "". Unlike
 // exec.LookPath, it searches a test's PATH and not the process's own.
 func LookPath(name, path string) string {
@@ -73,12 +91,16 @@ func LookPath(name, path string) string {
 		}
 	}
 	for _, file := range candidates {
-		var info unix.Stat_t
-		if unix.Stat(file, &info) == nil && info.Mode&unix.S_IFMT == unix.S_IFREG && unix.Access(file, unix.X_OK) == nil {
+		if isExecutable(file) {
 			return file
 		}
 	}
 	return ""
+}
+
+func isExecutable(file string) bool {
+	var info unix.Stat_t
+	return unix.Stat(file, &info) == nil && info.Mode&unix.S_IFMT == unix.S_IFREG && unix.Access(file, unix.X_OK) == nil
 }
 
 // Programs yields the directory and the name of each program on a PATH that starts with a prefix.

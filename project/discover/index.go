@@ -42,7 +42,7 @@ func (x *Index) Users(ctx context.Context, folders, beside []string) map[string]
 		}
 	}
 	for _, dir := range folders {
-		walk(ctx, dir, visit)
+		walk(ctx, filepath.Clean(dir), visit)
 		visit(config.Find(dir))
 	}
 	var outside []Target

@@ -5,7 +5,6 @@ import (
 	"context"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -94,7 +93,7 @@ func (s *search) descend(ctx context.Context, dir string, sc scope) {
 		sc = sc.with(s.enter(dir))
 	}
 	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name())
+		path := child(dir, entry)
 		if !entry.IsDir() {
 			s.consider(path, sc)
 		} else if ctx.Err() == nil {
@@ -136,11 +135,16 @@ func visibleEntries(dir string) ([]fs.DirEntry, error) {
 	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return !Searched(e.Name()) }), err
 }
 
+// child is filepath.Join for an entry of a clean path. Cleaning each again takes a sixth of a search.
+func child(dir string, entry fs.DirEntry) string {
+	return strings.TrimSuffix(dir, "/") + "/" + entry.Name()
+}
+
 // walk visits the files under dir that can be listed, whatever the settings say.
 func walk(ctx context.Context, dir string, visit func(path string)) {
 	entries, _ := visibleEntries(dir)
 	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name())
+		path := child(dir, entry)
 		if !entry.IsDir() {
 			visit(path)
 		} else if ctx.Err() == nil {

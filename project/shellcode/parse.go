@@ -69,4 +69,5 @@ var keywords = map[string]bool{
 	"case": true, "coproc": true, "declare": true, "do": true, "done": true, "elif": true, "else": true, "esac": true, "export": true,
 	"fi": true, "for": true, "function": true, "if": true, "in": true, "let": true, "local": true, "readonly": true, "select": true,
 	"then": true, "time": true, "typeset": true, "until": true, "while": true,
+	"end": true, "foreach": true, "repeat": true, // zsh's own
 }
