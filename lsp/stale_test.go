@@ -49,6 +49,21 @@ func TestAFixtureIncludesWhatItsLinksLeadTo(t *testing.T) {
 	e.awaitState("a.shout", "stale")
 }
 
+func TestAnOpenSetupFileIsReadUnderAnyName(t *testing.T) {
+	t.Parallel()
+	e := start(t, map[string]string{"lib/s.shout": "A=1\n"}, modern)
+	for link, target := range map[string]string{"folder": "lib", "other.shout": "lib/s.shout"} {
+		if err := os.Symlink(target, e.path(link)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	e.open("lib/s.shout", "@evn A=1\n")
+	for name, setup := range map[string]string{"a.shout": "folder/s.shout", "b.shout": "other.shout"} {
+		e.open(name, "@setup "+setup+"\n$ true\n")
+		e.awaitCodes(name, "broken-setup")
+	}
+}
+
 func TestABrokenSetupFileOfTheProjectShowsInItsClosedUsers(t *testing.T) {
 	t.Parallel()
 	e := start(t, map[string]string{"shout.toml": `setup = ["s.sh"]`, "s.sh": "A=1\n", "tests/a.shout": "$ true\n"}, modern)

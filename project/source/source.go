@@ -102,6 +102,12 @@ func Real(path string) string {
 	return path
 }
 
+// IsLink reports whether the last part of a path is a symlink.
+func IsLink(path string) bool {
+	var info syscall.Stat_t
+	return syscall.Lstat(path, &info) == nil && info.Mode&syscall.S_IFMT == syscall.S_IFLNK
+}
+
 // Name returns an absolute path as reports show it: relative, if it is within dir.
 func Name(dir, path string) string {
 	return strings.TrimPrefix(path, strings.TrimSuffix(dir, "/")+"/")
