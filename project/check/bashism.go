@@ -3,15 +3,38 @@ package check
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"shout/parser"
 	"shout/parser/shellscan"
 	"shout/project/plan"
+	"shout/project/shellcode"
 )
 
 var bashCommands = []string{"declare", "let", "mapfile", "popd", "pushd", "readarray", "shopt", "source", "typeset"}
+
+// bashSigns are in the code of every other node that bashWord knows.
+var bashSigns = []string{"[[", "((", "$'", "&>"}
+
+// checkAsSh returns the first bashism in code, or else bash's error if neither shell accepts it.
+func checkAsSh(code string) (*codeWarning, error) {
+	_, posixErr := shellcode.ParseAs(code, syntax.LangPOSIX)
+	// Most code needs no second parse, which takes a third off checking it.
+	isInCode := func(text string) bool { return strings.Contains(code, text) }
+	if posixErr == nil && !slices.ContainsFunc(bashSigns, isInCode) && !slices.ContainsFunc(bashCommands, isInCode) {
+		return nil, nil
+	}
+	file, err := shellcode.ParseAs(code, syntax.LangBash)
+	switch {
+	case err == nil:
+		return findBashism(code, file, posixErr), nil
+	case posixErr == nil:
+		return nil, nil
+	}
+	return nil, err
+}
 
 // findBashism is given code that bash accepts. Some of bash's syntax parses in sh too, with another meaning.
 func findBashism(code string, file *syntax.File, posixErr error) *codeWarning {

@@ -52,16 +52,15 @@ func (c *Checker) checkCode(code string) *codeWarning {
 	if !shape.Open && !shape.Broken && flavor == shellscan.Zsh {
 		return nil
 	}
-	file, err := shellcode.Parse(code, flavor)
+	var err error
 	if name := filepath.Base(c.Header.Shell.Args[0]); flavor == shellscan.POSIX && (name == "sh" || name == "dash") {
-		_, posixErr := shellcode.ParseAs(code, syntax.LangPOSIX)
-		if err == nil {
-			if w := findBashism(code, file, posixErr); w != nil {
-				return w
-			}
-		} else if posixErr == nil {
-			err = nil
+		var bashism *codeWarning
+		bashism, err = checkAsSh(code)
+		if bashism != nil {
+			return bashism
 		}
+	} else {
+		_, err = shellcode.Parse(code, flavor)
 	}
 	if bad, ok := errors.AsType[syntax.ParseError](err); ok {
 		w := warningAt(code, bad.Pos, codeSyntax, bad.Text)
