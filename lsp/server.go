@@ -12,6 +12,7 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"shout/lsp/language"
 	"shout/lsp/runs"
 	"shout/lsp/store"
 	"shout/runner/report"
@@ -44,9 +45,11 @@ type server struct {
 	cancels sync.Map
 	// wholeFileTurn is held while an answer about a whole file is worked out.
 	wholeFileTurn turn
-	edits         editQueue
-	index         workspaceIndex
-	idle          *idleWork
+	// tokenMemory is for whoever holds wholeFileTurn.
+	tokenMemory language.TokenMemory
+	edits       editQueue
+	index       workspaceIndex
+	idle        *idleWork
 }
 
 // settings are the editor's, never a project's.

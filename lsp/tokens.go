@@ -15,20 +15,24 @@ import (
 
 func (s *server) SemanticTokensFull(ctx context.Context, params *protocol.SemanticTokensParams) (*protocol.SemanticTokens, error) {
 	return answerAside(ctx, s, params.TextDocument.URI, func(d *store.Snapshot) *protocol.SemanticTokens {
-		return tokens(d, 0, math.MaxInt)
+		return tokens(d, &s.tokenMemory, 0, math.MaxInt)
 	})
 }
 
 func (s *server) SemanticTokensRange(ctx context.Context, params *protocol.SemanticTokensRangeParams) (*protocol.SemanticTokens, error) {
 	return answerAside(ctx, s, params.TextDocument.URI, func(d *store.Snapshot) *protocol.SemanticTokens {
 		first, last := fileLines(d.Mapper, params.Range)
-		return tokens(d, first, last+1)
+		// A range is short, and must not make the server forget the rest of the file.
+		return tokens(d, &language.TokenMemory{}, first, last+1)
 	})
 }
 
-func tokens(d *store.Snapshot, from, to int) *protocol.SemanticTokens {
-	encoder := tokenEncoder{mapper: d.Mapper, data: []uint32{}, pos: parser.Pos{Line: -1}}
-	language.Tokens(d.Checker, from, to, encoder.add)
+func tokens(d *store.Snapshot, memory *language.TokenMemory, from, to int) *protocol.SemanticTokens {
+	// Growing the list in steps would take a fifth of the time.
+	const numbersPerToken, tokensPerLine = 5, 3
+	lines := max(0, min(to, d.Checker.File.End().Line+1)-from)
+	encoder := tokenEncoder{mapper: d.Mapper, data: make([]uint32, 0, lines*tokensPerLine*numbersPerToken), pos: parser.Pos{Line: -1}}
+	language.Tokens(d.Checker, memory, from, to, encoder.add)
 	return &protocol.SemanticTokens{Data: encoder.data}
 }
 

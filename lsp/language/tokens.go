@@ -53,6 +53,7 @@ type Token struct {
 // tokenizer gives the tokens of one block at a time.
 type tokenizer struct {
 	checker *check.Checker
+	memory  *TokenMemory
 	yield   func(Token)
 	// from and to are the lines that are wanted.
 	from, to int
@@ -64,8 +65,9 @@ type tokenizer struct {
 }
 
 // Tokens calls yield, in order, with the tokens of the lines [from, to).
-func Tokens(c *check.Checker, from, to int, yield func(Token)) {
-	t := tokenizer{checker: c, yield: yield, from: from, to: to}
+func Tokens(c *check.Checker, memory *TokenMemory, from, to int, yield func(Token)) {
+	memory.begin(c.File.Flavor)
+	t := tokenizer{checker: c, memory: memory, yield: yield, from: from, to: to}
 	for _, b := range c.File.Blocks(max(c.File.IndexAt(from), 0)) {
 		t.top = c.File.LineOf(b)
 		if t.top >= to {
@@ -130,7 +132,7 @@ func (t *tokenizer) findCode(b *parser.Block) {
 	if !ok {
 		return
 	}
-	roles := shellcode.Roles(code.Text, t.checker.File.Flavor)
+	roles := t.memory.roles(code.Text)
 	_, startsWithMacro := t.checker.Header.Macro(code.Text)
 	for offset, line := range code.Lines {
 		for from, to := 0, 0; from < len(line.Text); from = to {
@@ -176,6 +178,15 @@ func (t *tokenizer) addOutput(line parser.Fragment) {
 			return
 		}
 	}
+	// Most lines are one piece. A ")" may end an input, or a suffix that IsPlain does not know.
+	if !t.checker.Header.Notations.Stderr && !strings.Contains(line.Text, ")") && parser.IsPlain(line.Text) {
+		t.add(line.Span(0, len(line.Text)), pieceTokens[parser.Literal])
+		return
+	}
+	t.addPieces(line)
+}
+
+func (t *tokenizer) addPieces(line parser.Fragment) {
 	for piece := range t.checker.Format.Pieces(line.Text, t.checker.Header.Notations) {
 		t.add(line.Span(piece.Start, piece.End), pieceTokens[piece.Kind])
 	}
