@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"context"
+	"math"
 	"path/filepath"
 
 	"go.lsp.dev/protocol"
@@ -107,7 +108,7 @@ func toRange(m position.Mapper, r parser.Range) protocol.Range {
 
 // lineRange returns the client's range of a line's text.
 func lineRange(m position.Mapper, line int) protocol.Range {
-	return toRange(m, parser.Span(line, 0, len(m.File.Line(line))))
+	return toRange(m, parser.Span(line, 0, math.MaxInt))
 }
 
 // fileLines returns the file's first and last line within a client's range.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"os"
 
@@ -15,7 +16,11 @@ func newLSP() *cobra.Command {
 		Short: "Start the language server on stdin and stdout",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			err := lsp.Serve(untilInterrupted(), os.Stdin, os.Stdout, version)
+			// Asking for signals takes a tenth of the server's start, and at first there is nothing to clean up.
+			ctx, stop := context.WithCancel(context.Background())
+			defer stop()
+			go func() { context.AfterFunc(untilInterrupted(), stop) }()
+			err := lsp.Serve(ctx, os.Stdin, os.Stdout, version)
 			if errors.Is(err, lsp.ErrNoShutdown) {
 				return failed // as the protocol asks
 			}

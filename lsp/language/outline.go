@@ -44,6 +44,17 @@ func (o *outliner) closeTo(depth int) {
 
 // Outline returns the file's sections and commands as a tree. A document's own headings are left to its own tools.
 func Outline(file *parser.File) []Symbol {
+	return outline(file, func(b *parser.Block) Symbol {
+		if b.Kind == parser.Heading {
+			name, _ := b.Title()
+			return Symbol{Name: report.FirstLine(name, 200)}
+		}
+		return Symbol{Name: "$ " + report.FirstLine(b.Code(), 200), Children: functionsIn(file, b)}
+	})
+}
+
+// outline builds the tree. describe gives the name of a heading or a command, and any symbols within a command.
+func outline(file *parser.File, describe func(*parser.Block) Symbol) []Symbol {
 	o := outliner{stack: []openSymbol{{}}}
 	for _, b := range file.Blocks(0) {
 		var next openSymbol
@@ -52,16 +63,17 @@ func Outline(file *parser.File) []Symbol {
 			o.closeTo(1)
 			continue
 		case b.Kind == parser.Heading:
-			name, depth := b.Title()
-			next = openSymbol{Symbol{Name: report.FirstLine(name, 200), IsSection: true}, depth}
+			_, depth := b.Title()
+			next = openSymbol{describe(b), depth}
+			next.IsSection = true
 		case b.Kind == parser.Command:
-			next = openSymbol{Symbol{Name: "$ " + report.FirstLine(b.Code(), 200), Children: functionsIn(file, b)}, commandDepth}
+			next = openSymbol{describe(b), commandDepth}
 		case b.Kind != parser.Output && b.Kind != parser.Setting:
 			continue
 		}
 		for line := range b.Content() {
 			whole := line.Span(0, len(line.Text)).Shift(file.LineOf(b))
-			if line.Line == 0 && next.Name != "" {
+			if line.Line == 0 && next.depth > 0 {
 				o.closeTo(next.depth)
 				next.Head = whole
 				next.Range = whole
@@ -106,12 +118,11 @@ func Folds(file *parser.File) []Fold {
 	add = func(symbols []Symbol) {
 		for _, s := range symbols {
 			folds = append(folds, Fold{First: s.Range.Start.Line, Last: s.Range.End.Line})
-			if s.IsSection {
-				add(s.Children)
-			}
+			add(s.Children)
 		}
 	}
-	add(Outline(file))
+	unnamed := func(*parser.Block) Symbol { return Symbol{} }
+	add(outline(file, unnamed))
 	for _, b := range file.Blocks(0) {
 		first := file.LineOf(b)
 		fold := Fold{first, first + b.Height() - 1, b.Kind == parser.Comment}

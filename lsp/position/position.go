@@ -152,7 +152,7 @@ func (m Mapper) Pos(p Position) parser.Pos {
 	return parser.Pos{Line: line, Col: len(text)}
 }
 
-// Position returns the client's position.
+// Position returns the client's position. A column past the line's end is that end.
 func (m Mapper) Position(p parser.Pos) Position {
 	returns := m.returnsBefore(p)
 	character := m.bomWidth(p.Line + returns)

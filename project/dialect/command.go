@@ -107,13 +107,29 @@ func isExecutable(file string) bool {
 func Programs(path, prefix string) iter.Seq2[string, string] {
 	return func(yield func(dir, name string) bool) {
 		for _, dir := range filepath.SplitList(path) {
-			entries, _ := os.ReadDir(dir) // PATH may name what does not exist
-			for _, entry := range entries {
-				name := entry.Name()
-				if strings.HasPrefix(name, prefix) && !entry.IsDir() && unix.Access(dir+"/"+name, unix.X_OK) == nil && !yield(dir, name) {
+			for _, name := range filesWithPrefix(dir, prefix) {
+				if unix.Access(dir+"/"+name, unix.X_OK) == nil && !yield(dir, name) {
 					return
 				}
 			}
 		}
 	}
+}
+
+// filesWithPrefix returns names in order. os.ReadDir would also sort all the others, which is a fifth of a completion.
+func filesWithPrefix(dir, prefix string) []string {
+	file, err := os.OpenFile(dir, os.O_RDONLY|unix.O_DIRECTORY, 0)
+	if err != nil {
+		return nil // PATH may name what does not exist
+	}
+	defer file.Close() //nolint:errcheck // only read
+	entries, _ := file.ReadDir(-1)
+	var names []string
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), prefix) && !entry.IsDir() {
+			names = append(names, entry.Name())
+		}
+	}
+	slices.Sort(names)
+	return names
 }

@@ -19,7 +19,7 @@ func escapeHidden(text string, strict bool) string {
 	var out strings.Builder
 	copied := 0
 	for at, r := range text {
-		if r > ' ' && r <= '~' {
+		if r > ' ' && r <= '~' || r == ' ' && at < len(text)-1 {
 			continue
 		}
 		_, size := utf8.DecodeRuneInString(text[at:])
