@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -16,11 +17,11 @@ func newLSP() *cobra.Command {
 		Short: "Start the language server on stdin and stdout",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			// Asking for signals takes a tenth of the server's start, and at first there is nothing to clean up.
 			ctx, stop := context.WithCancel(context.Background())
 			defer stop()
-			go func() { context.AfterFunc(untilInterrupted(), stop) }()
-			err := lsp.Serve(ctx, os.Stdin, os.Stdout, version)
+			// Catching signals takes a tenth of the server's start, and nothing can run before its first answer.
+			catchSignals := sync.OnceFunc(func() { context.AfterFunc(untilInterrupted(), stop) })
+			err := lsp.Serve(ctx, os.Stdin, stdoutThen(catchSignals), version)
 			if errors.Is(err, lsp.ErrNoShutdown) {
 				return failed // as the protocol asks
 			}
@@ -29,4 +30,12 @@ func newLSP() *cobra.Command {
 	}
 	cmd.Flags().Bool("stdio", true, "use stdin and stdout, which is the only way")
 	return cmd
+}
+
+// stdoutThen is a function to call after each write to standard output.
+type stdoutThen func()
+
+func (then stdoutThen) Write(text []byte) (int, error) {
+	defer then()
+	return os.Stdout.Write(text)
 }
