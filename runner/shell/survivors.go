@@ -81,13 +81,20 @@ func (s *survivors) needsLook() bool {
 // addJobs counts every new process, other than a filter's child, as a job that has streams of its own.
 func (s *survivors) addJobs() {
 	for _, pid := range s.findNew() {
-		info, _ := proc.Inspect(pid)
-		if s.filters[pid] == nil && s.filters[info.Parent] == nil {
+		if !s.isPartOfFilter(pid) {
 			s.jobs[pid] = true
 		}
 	}
 	s.strangers = nil
 	s.unsorted = nil
+}
+
+func (s *survivors) isPartOfFilter(pid int) bool {
+	if len(s.filters) == 0 {
+		return false
+	}
+	info, _ := proc.Inspect(pid)
+	return s.filters[pid] != nil || s.filters[info.Parent] != nil
 }
 
 // filterHolds reports whether a filter that the shell feeds may write to one of the files.

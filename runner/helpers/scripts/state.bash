@@ -61,13 +61,13 @@ __shout_dump() {
 	done
 
 	# Both lists are printed as commands that would make them again.
-	builtin eval "builtin set -- $(builtin printf '%s' "$__shout_traps" | __shout_one_line)"
+	[[ -z $__shout_traps ]] || builtin eval "builtin set -- $(builtin printf '%s' "$__shout_traps" | __shout_one_line)"
 	while (($# >= 4)); do
 		builtin printf 'trap:%s\0%s\0' "${4#SIG}" "$3"
 		__shout_hidden=${__shout_hidden/ $4 / }
 		builtin shift 4
 	done
-	builtin eval "builtin set -- $(__shout_one_line <{{dir}}/outer-traps)"
+	[[ $__shout_hidden == ' ' ]] || builtin eval "builtin set -- $(__shout_one_line <{{dir}}/outer-traps)"
 	while (($# >= 4)); do
 		[[ $__shout_hidden == *" $4 "* ]] && builtin printf 'trap:%s\0%s\0' "$4" "$3"
 		builtin shift 4
