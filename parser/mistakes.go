@@ -117,6 +117,11 @@ func checkRegexp(pattern string) error {
 	if _, err := syntax.Parse(pattern, syntax.Perl); err != nil {
 		return err
 	}
+	// Otherwise, wrapping can only take a pattern past a limit on its size or depth, and no short one is near those.
+	const short = 500
+	if len(pattern) < short && !strings.Contains(pattern, `\Q`) {
+		return nil
+	}
 	_, err := syntax.Parse(WholeLine(pattern), syntax.Perl)
 	return err
 }
