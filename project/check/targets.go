@@ -24,12 +24,11 @@ func Found(found *discover.Found) iter.Seq[Report] {
 		files := &source.Files{}
 		// A setup file that is named alone is still one to the transcripts that use it.
 		setups := found.Setups(files, discover.InProject)
+		dirs := source.RealDirs{}
 		for _, target := range found.Files {
 			context := Context{Path: target.Path, Files: files, Settings: target.Settings}
-			if len(setups) > 0 {
-				if uses, ok := setups[source.Real(target.Path)]; ok {
-					context.UsedBy = &uses
-				}
+			if uses, ok := setups[dirs.Real(target.Path)]; ok {
+				context.UsedBy = &uses
 			}
 			file, problems := checkTarget(target, context)
 			if !yield(Report{target, file, problems}) {

@@ -3,6 +3,7 @@ package dialect
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"iter"
 	"os"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 
 	"shout/parser/shellscan"
 	"shout/parser/suggest"
+	"shout/project/source"
 )
 
 // Command is a shell as a user names it.
@@ -105,31 +107,15 @@ func isExecutable(file string) bool {
 
 // Programs yields the directory and the name of each program on a PATH that starts with a prefix.
 func Programs(path, prefix string) iter.Seq2[string, string] {
+	isCandidate := func(e fs.DirEntry) bool { return strings.HasPrefix(e.Name(), prefix) && !e.IsDir() }
 	return func(yield func(dir, name string) bool) {
 		for _, dir := range filepath.SplitList(path) {
-			for _, name := range filesWithPrefix(dir, prefix) {
-				if unix.Access(dir+"/"+name, unix.X_OK) == nil && !yield(dir, name) {
+			entries, _ := source.List(dir, isCandidate) // PATH may name what does not exist
+			for _, entry := range entries {
+				if unix.Access(dir+"/"+entry.Name(), unix.X_OK) == nil && !yield(dir, entry.Name()) {
 					return
 				}
 			}
 		}
 	}
-}
-
-// filesWithPrefix returns names in order. os.ReadDir would also sort all the others, which is a fifth of a completion.
-func filesWithPrefix(dir, prefix string) []string {
-	file, err := os.OpenFile(dir, os.O_RDONLY|unix.O_DIRECTORY, 0)
-	if err != nil {
-		return nil // PATH may name what does not exist
-	}
-	defer file.Close() //nolint:errcheck // only read
-	entries, _ := file.ReadDir(-1)
-	var names []string
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), prefix) && !entry.IsDir() {
-			names = append(names, entry.Name())
-		}
-	}
-	slices.Sort(names)
-	return names
 }

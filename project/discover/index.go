@@ -28,11 +28,12 @@ func (x *Index) Users(ctx context.Context, folders, beside []string) map[string]
 	defer x.mu.Unlock()
 	now := map[string]indexed{}
 	users := map[string][]User{}
+	dirs := source.RealDirs{}
 	visit := func(path string) {
 		if _, seen := now[path]; seen {
 			return
 		}
-		entry, ok := x.entry(path)
+		entry, ok := x.entry(path, dirs)
 		if !ok {
 			return
 		}
@@ -42,7 +43,7 @@ func (x *Index) Users(ctx context.Context, folders, beside []string) map[string]
 		}
 	}
 	for _, dir := range folders {
-		walk(ctx, filepath.Clean(dir), visit)
+		walk(ctx, dir, visit)
 		visit(config.Find(dir))
 	}
 	var outside []Target
@@ -60,7 +61,7 @@ func (x *Index) Users(ctx context.Context, folders, beside []string) map[string]
 }
 
 // entry returns what a file says now. ok is false for one that cannot name a setup file.
-func (x *Index) entry(path string) (entry indexed, ok bool) {
+func (x *Index) entry(path string, dirs source.RealDirs) (entry indexed, ok bool) {
 	isProject := filepath.Base(path) == config.FileName
 	if !isProject && !plan.FormatOf(path).Directives {
 		return indexed{}, false
@@ -78,10 +79,10 @@ func (x *Index) entry(path string) (entry indexed, ok bool) {
 		settings, _ := config.Load(filepath.Dir(path)) // one at fault names nothing
 		entry.user.Uses = usesOfProject(settings)
 	} else {
-		entry.user.Uses = readUses(path, files)
+		entry.user.Uses = readUses(path, files, dirs)
 	}
 	if len(entry.user.Setups) > 0 {
-		entry.user.Real = source.Real(path)
+		entry.user.Real = dirs.Real(path)
 	}
 	return entry, true
 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io/fs"
-	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -67,6 +67,12 @@ func (sc scope) excludes(path string) bool {
 	return sc.excluded || slices.ContainsFunc(sc.exclude, func(g config.Glob) bool { return g.Match(path) })
 }
 
+// mayMatter reports whether a search has to look at an entry. A symlink does not count as a directory, so no search can loop.
+func (sc scope) mayMatter(entry fs.DirEntry) bool {
+	name := entry.Name()
+	return Searched(name) && (entry.IsDir() || len(sc.include) > 0 || name == config.FileName || plan.FormatOf(name).Expectations)
+}
+
 // addDirectory searches a directory that was named.
 func (s *search) addDirectory(ctx context.Context, dir string) {
 	s.found.dirs = append(s.found.dirs, dir)
@@ -83,7 +89,7 @@ func (s *search) addDirectory(ctx context.Context, dir string) {
 
 // descend goes through an excluded directory too, since its transcripts may name a setup file outside it.
 func (s *search) descend(ctx context.Context, dir string, sc scope) {
-	entries, err := visibleEntries(dir)
+	entries, err := source.List(dir, sc.mayMatter)
 	if err != nil && !sc.excluded {
 		unreadable := s.target(dir)
 		unreadable.Err = source.Cause(err)
@@ -91,9 +97,13 @@ func (s *search) descend(ctx context.Context, dir string, sc scope) {
 	}
 	if !sc.excluded && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == config.FileName }) {
 		sc = sc.with(s.enter(dir))
+		// Its includes may make more of the entries matter.
+		if all, err := source.List(dir, sc.mayMatter); err == nil {
+			entries = all
+		}
 	}
 	for _, entry := range entries {
-		path := child(dir, entry)
+		path := filepath.Join(dir, entry.Name())
 		if !entry.IsDir() {
 			s.consider(path, sc)
 		} else if ctx.Err() == nil {
@@ -129,22 +139,11 @@ func (s *search) consider(path string, sc scope) {
 // Searched reports whether a search looks at a file or directory with this name.
 func Searched(name string) bool { return !strings.HasPrefix(name, ".") && name != "node_modules" }
 
-// visibleEntries lists a directory in sorted order. A symlink does not count as a directory, so no search can loop.
-func visibleEntries(dir string) ([]fs.DirEntry, error) {
-	entries, err := os.ReadDir(dir)
-	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return !Searched(e.Name()) }), err
-}
-
-// child is filepath.Join for an entry of a clean path. Cleaning each again takes a sixth of a search.
-func child(dir string, entry fs.DirEntry) string {
-	return strings.TrimSuffix(dir, "/") + "/" + entry.Name()
-}
-
 // walk visits the files under dir that can be listed, whatever the settings say.
 func walk(ctx context.Context, dir string, visit func(path string)) {
-	entries, _ := visibleEntries(dir)
+	entries, _ := source.List(dir, func(e fs.DirEntry) bool { return Searched(e.Name()) })
 	for _, entry := range entries {
-		path := child(dir, entry)
+		path := filepath.Join(dir, entry.Name())
 		if !entry.IsDir() {
 			visit(path)
 		} else if ctx.Err() == nil {

@@ -32,12 +32,14 @@ type User struct {
 }
 
 // UsesOf returns what a parsed transcript says about setup files.
-func UsesOf(path string, file *parser.File) Uses {
+func UsesOf(path string, file *parser.File) Uses { return usesOf(path, file, source.RealDirs{}) }
+
+func usesOf(path string, file *parser.File, dirs source.RealDirs) Uses {
 	var uses Uses
 	for _, d := range plan.Directives(path, file, plan.OwnFile) {
 		switch d.Name {
 		case "setup":
-			uses.Setups = append(uses.Setups, source.Real(d.Target()))
+			uses.Setups = append(uses.Setups, dirs.Real(d.Target()))
 		case "shell":
 			if command, err := dialect.ParseCommand(d.Value, filepath.Dir(path)); err == nil {
 				uses.Shell = &command
@@ -62,7 +64,7 @@ func usesOfProject(settings *config.Settings) Uses {
 }
 
 // readUses is UsesOf for a file. One that cannot be read uses nothing.
-func readUses(path string, files *source.Files) Uses {
+func readUses(path string, files *source.Files, dirs source.RealDirs) Uses {
 	const directive = "@setup"
 	format := plan.FormatOf(path)
 	if !format.Directives {
@@ -73,14 +75,14 @@ func readUses(path string, files *source.Files) Uses {
 		return Uses{}
 	}
 	file := format.Parse(text.Body, filepath.Dir(path))
-	uses := UsesOf(path, file)
+	uses := usesOf(path, file, dirs)
 	// One that comes too late is a mistake, and no reason to run its setup file as a test.
 	for _, problem := range file.Problems() {
 		if problem.Code != "late-directive" {
 			continue
 		}
 		if value, ok := strings.CutPrefix(file.ContentAt(problem.Range.Start.Line).Text, directive); ok {
-			uses.Setups = append(uses.Setups, source.Real(config.Resolve(filepath.Dir(path), strings.TrimSpace(value))))
+			uses.Setups = append(uses.Setups, dirs.Real(config.Resolve(filepath.Dir(path), strings.TrimSpace(value))))
 		}
 	}
 	return uses
@@ -121,9 +123,10 @@ func namedByTranscripts(targets []Target, files *source.Files) map[string]Uses {
 	}
 	var order []string
 	uses := map[string]Uses{}
+	dirs := source.RealDirs{}
 	for _, t := range targets {
-		if u := readUses(t.Path, files); len(u.Setups) > 0 {
-			path := source.Real(t.Path)
+		if u := readUses(t.Path, files, dirs); len(u.Setups) > 0 {
+			path := dirs.Real(t.Path)
 			uses[path] = u
 			order = append(order, path)
 		}
@@ -164,8 +167,9 @@ func (f *Found) Tests(files *source.Files, reach Reach) (tests, setupFiles []Tar
 	if len(named) == 0 {
 		return f.Files, nil
 	}
+	dirs := source.RealDirs{}
 	for _, t := range f.Files {
-		if _, isSetup := named[source.Real(t.Path)]; isSetup {
+		if _, isSetup := named[dirs.Real(t.Path)]; isSetup {
 			setupFiles = append(setupFiles, t)
 		} else {
 			tests = append(tests, t)

@@ -8,7 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"unsafe"
@@ -89,41 +88,4 @@ func Cause(err error) error {
 		return e.Err
 	}
 	return err
-}
-
-// Real returns path without symlinks, as far as it exists.
-func Real(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if dir := filepath.Dir(path); dir != path {
-		return filepath.Join(Real(dir), filepath.Base(path))
-	}
-	return path
-}
-
-// IsLink reports whether the last part of a path is a symlink.
-func IsLink(path string) bool {
-	var info syscall.Stat_t
-	return syscall.Lstat(path, &info) == nil && info.Mode&syscall.S_IFMT == syscall.S_IFLNK
-}
-
-// Name returns an absolute path as reports show it: relative, if it is within dir.
-func Name(dir, path string) string {
-	return strings.TrimPrefix(path, strings.TrimSuffix(dir, "/")+"/")
-}
-
-// Relative returns the way from dir to an absolute path. Unlike Name, it does
-// not depend on where a checkout is when the path lies outside dir.
-func Relative(dir, path string) string {
-	relative, _ := filepath.Rel(dir, path) // cannot fail: both are absolute
-	if filepath.IsLocal(relative) {
-		return relative
-	}
-	// One of the two may have been given through a symlink, as $PWD often is.
-	resolved, _ := filepath.Rel(Real(dir), filepath.Join(Real(filepath.Dir(path)), filepath.Base(path)))
-	if strings.Count(resolved, "../") < strings.Count(relative, "../") {
-		return resolved
-	}
-	return relative
 }
