@@ -34,12 +34,11 @@ func (s *suite) runFiles(ctx context.Context, targets []discover.Target) {
 			break
 		}
 		for t := range s.newFileRun(ctx, index, targets[index]).tasks(workers > 1) {
-			if ahead > 0 {
-				t.startEarly()
-			}
 			if started < workers {
 				started++
 				working.Go(func() { q.work(ctx) })
+			} else if ahead > 0 {
+				t.startEarly()
 			}
 			q.tasks <- t
 		}

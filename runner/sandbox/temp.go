@@ -1,6 +1,10 @@
 package sandbox
 
-import "os"
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
 
 // tempPrefix is short because programs put sockets in $TMPDIR, and a socket's path may have about 100 bytes.
 const tempPrefix = "tmp-"
@@ -49,7 +53,7 @@ func (a *Area) giveBackTemp(dir string) error {
 	}
 	// Under a new name, it is out of reach of any process that the last test left.
 	renamed := a.nextPath(tempPrefix, a.run.id)
-	if err := os.Rename(dir, renamed); err != nil {
+	if err := unix.Rename(dir, renamed); err != nil {
 		return Remove(dir)
 	}
 	if len(namesIn(renamed)) > 0 {
