@@ -93,6 +93,7 @@ func newSuite(options Options, consume func(event.Event)) *suite {
 	s := &suite{options: options, area: sandbox.Open(options.Keep), consume: consume}
 	s.ports.From = options.PortFrom
 	s.pool.Scratch = s.area.NewScratch
+	s.pool.Prepare()
 	return s
 }
 

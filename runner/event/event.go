@@ -32,7 +32,7 @@ type HookStart struct {
 // FileStart comes when a file's turn does. In a parallel run, that may be out of the order of the indexes.
 type FileStart struct {
 	File *File
-	// Tasks is how many times a shell is to run the file or one of its cases, not counting repeats.
+	// Tasks is the number of the file's rows times that of its cases. Each runs in a shell of its own.
 	Tasks int
 	// Stop interrupts this file alone.
 	Stop func()

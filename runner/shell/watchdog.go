@@ -46,6 +46,8 @@ func endListedSessions(list io.Reader) {
 // watchdog is a process that ends shout's sessions if shout is killed. The list
 // of them is in a file, so that it sleeps through every change.
 type watchdog struct {
+	starting sync.WaitGroup
+
 	mu       sync.Mutex
 	pid      int // 0 until it has started
 	list     int
@@ -53,14 +55,21 @@ type watchdog struct {
 	sessions []int // as in the list
 }
 
-// add lists a session. The first call starts the watchdog.
+// startEarly starts the watchdog in the background.
+func (w *watchdog) startEarly(scratch func() (string, error)) {
+	w.starting.Go(func() {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		_ = w.start(scratch) // add tries again, and reports the error
+	})
+}
+
+// add lists a session, and starts the watchdog if need be.
 func (w *watchdog) add(session int, scratch func() (string, error)) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.pid == 0 {
-		if err := w.start(scratch); err != nil {
-			return fmt.Errorf("cannot start a watchdog: %w", err)
-		}
+	if err := w.start(scratch); err != nil {
+		return fmt.Errorf("cannot start a watchdog: %w", err)
 	}
 	if !slices.Contains(w.sessions, 0) {
 		w.sessions = append(w.sessions, 0)
@@ -84,7 +93,11 @@ func (w *watchdog) replace(old, session int) error {
 	return err
 }
 
+// start does nothing if the watchdog has started.
 func (w *watchdog) start(scratch func() (string, error)) error {
+	if w.pid != 0 {
+		return nil
+	}
 	program, err := os.Executable()
 	if err != nil {
 		return err
@@ -122,6 +135,7 @@ func (w *watchdog) start(scratch func() (string, error)) error {
 }
 
 func (w *watchdog) close() {
+	w.starting.Wait()
 	if w.pid == 0 {
 		return
 	}
