@@ -20,6 +20,8 @@ type recipe struct {
 	isPartial, hasRiskyPart bool
 	// sources names every variable that is read without a default, in any part.
 	sources []string
+	// elements has a recipe for each element that an array is given.
+	elements []*recipe
 }
 
 // piece is some text, or the value of a variable.
@@ -36,6 +38,13 @@ func (r *recipe) join(assigned, ownValue string, values map[string]string) strin
 		}
 	}
 	return text.String()
+}
+
+// showsAddition reports whether a variable has at one end what the recipe adds to its old value.
+func (r *recipe) showsAddition(assigned string, values map[string]string) bool {
+	const old = "\x00"
+	before, after, isExtension := strings.Cut(r.join(assigned, old, values), old)
+	return isExtension && before+after != "" && strings.HasPrefix(values[assigned], before) && strings.HasSuffix(values[assigned], after)
 }
 
 // recipeOfText reads a right side that has no syntax tree. nameOf turns a match of variable into a name.
@@ -73,13 +82,20 @@ func (g *Guard) recordDerived(ctx context.Context, session shell.Session, comman
 	// cannot answer, the teardowns get a fresh one, which has none of these variables.
 	values := ask(ctx, session, "", slices.Compact(names)).Variables
 	for _, a := range toJudge {
+		g.traceSuspects(a, command, values)
+	}
+	for _, a := range toJudge {
 		if cause := g.missingPart(a, values); cause != "" {
-			h := g.histories[a.name]
-			h.derivedValue = values[a.name]
-			h.derivedFrom = cause
-			g.histories[a.name] = h
+			g.markDerived(a.name, values[a.name], cause)
 		}
 	}
+}
+
+func (g *Guard) markDerived(name, value, cause string) {
+	h := g.histories[name]
+	h.derivedValue = value
+	h.derivedFrom = cause
+	g.histories[name] = h
 }
 
 func (g *Guard) canBeMissing(name string) bool {
@@ -101,7 +117,7 @@ func (g *Guard) missingPart(a assignment, values map[string]string) string {
 		if a.reach != always || a.isSourced {
 			return ""
 		}
-		return g.missingSource(a, values)
+		return g.missingSource(a.name, r, values)
 	}
 
 	earlier := g.histories[a.name]
@@ -110,12 +126,12 @@ func (g *Guard) missingPart(a assignment, values map[string]string) string {
 	// Where less is certain, only a path counts. A script may well put an unset $FLAGS in a command line.
 	isPath := strings.Contains(values[a.name], "/")
 	isCertain := isExplained && !a.isSourced
-	isLikely := isPath && (isExplained || r.isPartial && a.reach == always)
+	isLikely := isPath && (isExplained || r.isPartial && a.reach == always || !a.isSourced && r.showsAddition(a.name, values))
 	if !isCertain && !isLikely {
 		return ""
 	}
 	isExtended := slices.Contains(r.sources, a.name)
-	switch cause := g.missingSource(a, values); {
+	switch cause := g.missingSource(a.name, r, values); {
 	case cause != "":
 		return cause
 	case isExplained && isExtended && earlier.derivedFrom != "":
@@ -126,10 +142,10 @@ func (g *Guard) missingPart(a assignment, values map[string]string) string {
 	return ""
 }
 
-// missingSource describes the first missing variable that an assignment reads, or returns "".
-func (g *Guard) missingSource(a assignment, values map[string]string) string {
-	for _, name := range a.value.recipe.sources {
-		if name == a.name || !g.canBeMissing(name) || g.isArray(name) {
+// missingSource describes the first missing variable that the recipe for another reads, or returns "".
+func (g *Guard) missingSource(assigned string, r *recipe, values map[string]string) string {
+	for _, name := range r.sources {
+		if name == assigned || !g.canBeMissing(name) || g.isArray(name) {
 			continue
 		}
 		value, isSet := values[name]

@@ -57,6 +57,8 @@ type history struct {
 	isOnlySourced bool
 	// derivedValue is a value that was made from something missing, and derivedFrom says from what.
 	derivedValue, derivedFrom string
+	// suspects outlast later assignments, since each counts only where a value bears it out.
+	suspects []suspect
 }
 
 // recordOwn records the variables of @env and @each, which every shell starts with.
@@ -121,6 +123,9 @@ func (g *Guard) findMissing(ctx context.Context, session shell.Session, teardown
 	missing := map[string]reason{}
 	for _, name := range names {
 		value, isSet := values[name]
+		if cause := g.histories[name].suspectElement(value); cause != "" && g.isArray(name) {
+			g.markDerived(name, value, cause)
+		}
 		why := g.judge(name, value, isSet)
 		if _, isKnown := g.histories[name]; !isKnown && suspects[name] && isSet && value == "" {
 			why = empty

@@ -15,13 +15,47 @@ func recipeOf(a *syntax.Assign, sources []string) *recipe {
 	switch {
 	case a.Array != nil || a.Index != nil:
 		r.isPartial = true
+		r.elements = elementRecipes(a, sources)
 	case a.Append:
 		r.pieces = []piece{{variable: a.Name.Value}}
 		r.sources = append(r.sources, a.Name.Value)
 	case valueOf(a.Value).isLiteral:
 		return nil
 	}
-	for i, part := range parts(a.Value) {
+	r.addWord(a.Value, sources)
+	// A lone $(…) that gives nothing leaves the variable empty, which needs no recipe to be seen.
+	if len(r.pieces) == 0 && len(r.sources) == 0 {
+		return nil
+	}
+	return r
+}
+
+// elementRecipes returns a recipe for each word of NAME=(…) or NAME[i]=word. Each has only its own sources.
+func elementRecipes(a *syntax.Assign, sources []string) []*recipe {
+	words := []*syntax.Word{a.Value}
+	if a.Array != nil {
+		words = nil
+		for _, element := range a.Array.Elems {
+			words = append(words, element.Value)
+		}
+	}
+	recipes := make([]*recipe, len(words))
+	for i, word := range words {
+		r := &recipe{}
+		r.addWord(word, sources)
+		for _, p := range r.pieces {
+			if p.variable != "" {
+				r.sources = append(r.sources, p.variable)
+			}
+		}
+		recipes[i] = r
+	}
+	return recipes
+}
+
+// addWord adds the parts of a word, given the variables that its assignment reads without a default.
+func (r *recipe) addWord(word *syntax.Word, sources []string) {
+	for i, part := range parts(word) {
 		switch part := part.(type) {
 		case *syntax.Lit:
 			if rest, ok := strings.CutPrefix(part.Value, "~/"); ok && i == 0 {
@@ -46,11 +80,6 @@ func recipeOf(a *syntax.Assign, sources []string) *recipe {
 			r.isPartial = true
 		}
 	}
-	// A lone $(…) that gives nothing leaves the variable empty, which needs no recipe to be seen.
-	if len(r.pieces) == 0 && len(r.sources) == 0 {
-		return nil
-	}
-	return r
 }
 
 // isPlain reports whether an expansion gives a named variable's value as it is.

@@ -110,6 +110,22 @@ var derivedExamples = map[string]example{
 		want: "$A" + fromEmptyW + "\n$B" + fromEmptyW + "\n$C" + fromEmptyW + "\n$D" + fromEmptyW + "\n$E" + fromEmptyW +
 			"\n$F was made from $A, which" + fromEmptyW + "\nTEMP/missing/B\nnone",
 	},
+	"made in steps within one command": {
+		commands:  "W=$(false)\nA=$W/a; A=$A/b; B=$A/c\nC=$W/c; D=$C/d; C=/other\nE=$W/e; for n in 1 2; do E=$E/$n; done\nF=$W/f\nF=$F/$(echo x)",
+		teardowns: "echo $A\necho $B\necho $C\necho $D\necho $E\necho $F",
+		want:      "$A" + fromEmptyW + "\n$B was made from $A, which" + fromEmptyW + "\n/other\n$D" + fromEmptyW + "\n$E" + fromEmptyW + "\n$F" + fromEmptyW,
+	},
+	"a missing one added to a good one": {
+		commands:  "W=$(false)\nA=/data; A=$A/$W\nB=/data; if true; then B=$B/$W; fi\nC=/data; if false; then C=$C/$W; fi",
+		teardowns: "echo $A\necho $B\necho $C",
+		want:      "$A" + fromEmptyW + "\n$B" + fromEmptyW + "\n/data",
+	},
+	"steps after a branch not taken": {
+		commands: "W=$(false)\nif false; then A=$W/a; else A=/about; fi; A=$A/b; B=$A/$(echo c)\n" +
+			"if false; then C=$W/tmp; else C=/tmp/c; fi; D=$C\nE=$C/$(echo e)",
+		teardowns: "echo $A $B $D $E",
+		want:      "/about/b /about/b/c /tmp/c /tmp/c/e",
+	},
 	"made from an inherited one": {
 		commands: "#DATA=$PWD\nA=${DATA:?}/cache", teardowns: "echo $A",
 		want: "$A was made from $DATA, which still has the value that shout inherited",
@@ -146,6 +162,12 @@ var arrayExamples = map[string]example{
 		commands:  "typeset -A m; m[k]=v; failed=($(false))\nA=${m[k]}/a B=${failed[1]}/b",
 		teardowns: "echo $A\necho $B",
 		want:      "v/a\n$B" + fromNothing,
+	},
+	"an array filled in a branch or a loop": {
+		commands: "W=$(false)\nif true; then A=(x \"$W/a\"); fi\nB=(); for n in a b; do B+=(\"$W/$n\"); done\n" +
+			"C=(\"$W/c\")\nC[2]=x\nif false; then D=(\"$W/d\"); else D=(/data/d /done); fi\nIFS=:",
+		teardowns: "echo \"${A[@]}\"\necho \"${B[@]}\"\necho \"${C[@]}\"\necho \"${D[@]}\"",
+		want:      "$A" + fromEmptyW + "\n$B" + fromEmptyW + "\n$C" + fromEmptyW + "\n/data/d /done",
 	},
 	"an array made from a missing one": {
 		commands:  "W=$(false); G=g\na=(-v \"$W/a\"); b=(b) c=($G/c); b+=(\"$W/b\")\nd=($W/d)\nd=(d)",

@@ -99,6 +99,11 @@ func (u usage) assigns(name string) bool {
 	return slices.ContainsFunc(u.assignments, func(a assignment) bool { return a.name == name })
 }
 
+// changes is assigns, and also true of a variable that is only added to.
+func (u usage) changes(name string) bool {
+	return u.assigns(name) || slices.ContainsFunc(u.extensions, func(a assignment) bool { return a.name == name })
+}
+
 // isMisledBy reports whether code that can be seen would act on a variable that is missing for a reason.
 func (u usage) isMisledBy(name string, why reason) bool {
 	// A default stands in for an empty value, and not for a wrong one.
