@@ -123,7 +123,7 @@ func (c *Comparison) isIdentical() bool {
 	enabled := c.Notation.Enabled()
 	mayHaveStderr := enabled.Stderr && (c.Stderr != "" || strings.Contains(output, strings.TrimSpace(parser.StderrPrefix)))
 	mayHaveInput := enabled.Terminal && (len(c.Frames) > 1 || strings.Contains(output, parser.TypePrefix) || strings.Contains(output, parser.PressPrefix))
-	return rest == "" && !mayHaveStderr && !mayHaveInput && c.Notation.isPlain(output)
+	return rest == "" && !mayHaveStderr && !mayHaveInput && c.Notation.IsPlain(output)
 }
 
 // outline returns both sides of each stream, or of each frame that was reached.

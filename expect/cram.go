@@ -127,7 +127,11 @@ func cramUnescape(line string) string {
 	}
 }
 
-func (Cram) isPlain(source string) bool {
+// IsRegexp implements Notation.
+func (c Cram) IsRegexp(line string) bool { return hasKind(c.Read(line), Regexp) }
+
+// IsPlain implements Notation.
+func (Cram) IsPlain(source string) bool {
 	return !strings.Contains(source, ")") && !needsCramEscape(source)
 }
 
@@ -159,7 +163,7 @@ func (Cram) Read(line string) []Segment {
 
 // compile tries the line's own text first, as cram does.
 func (c Cram) compile(line string) *matcher {
-	if c.isPlain(line) {
+	if c.IsPlain(line) {
 		return nil
 	}
 	text := cramUnescape(line)

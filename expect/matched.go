@@ -8,7 +8,7 @@ import (
 
 // HasWildcards reports whether the expectation may match anything but its own text, so that Matched has something to tell.
 func (c *Comparison) HasWildcards() bool {
-	return slices.ContainsFunc(c.Case.Expected, func(run parser.Run) bool { return len(run.Marks) > 0 || !c.Notation.isPlain(run.Text) })
+	return slices.ContainsFunc(c.Case.Expected, func(run parser.Run) bool { return len(run.Marks) > 0 || !c.Notation.IsPlain(run.Text) })
 }
 
 // Matched returns what a part of an expected line matched, with a text for each actual line that the line

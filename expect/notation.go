@@ -19,6 +19,10 @@ type Notation interface {
 	// Variants returns the notations to try for an expectation that must fit several runs, the plainest first.
 	Variants() []Notation
 
+	// IsPlain is a quick test that lines of the file match their own bytes and nothing else. It may say no to some that do.
+	IsPlain(source string) bool
+	// IsRegexp reports whether Read would find part of a regular expression in a line.
+	IsRegexp(line string) bool
 	// Read returns what an expected line is made of.
 	Read(line string) []Segment
 	// Recognize cuts a line of the output of code into text and what is better written by name.
@@ -33,8 +37,6 @@ type Notation interface {
 
 	// render returns a command's result as the lines to compare, each ending in a newline.
 	render(output string, status int) string
-	// isPlain reports whether these lines of the file match their own bytes and nothing else.
-	isPlain(source string) bool
 	// compile returns the matcher of a line, or nil if only the line's own text matches.
 	compile(line string) *matcher
 	// unsupported returns why a line is not matched as its author meant, if that is so.

@@ -19,7 +19,7 @@ func expectedLines(c *parser.Case, notation Notation) []Expected {
 	lines := make([]Expected, 0, countExpected(c)+1)
 	for _, run := range c.Expected {
 		first := len(lines)
-		isPlain := notation.isPlain(run.Text)
+		isPlain := notation.IsPlain(run.Text)
 		for n, text := range run.Lines() {
 			lines = append(lines, Expected{Text: text, Line: int32(n), isPlain: isPlain})
 		}

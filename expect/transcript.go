@@ -139,9 +139,7 @@ func (t *Transcript) resolve(name string) Segment {
 
 // Read implements Notation.
 func (t *Transcript) Read(line string) []Segment {
-	// Each wildcard may have a literal on either side. Making room at once spares most of an update's garbage.
-	const most = 8
-	segments := segmentList{segments: make([]Segment, 0, 2*min(strings.Count(line, parser.Ellipsis), most)+1)}
+	var segments segmentList
 	for piece := range t.notations.OutputPieces(line) {
 		switch piece.Kind {
 		case parser.Wildcard:
@@ -183,7 +181,11 @@ func (*Transcript) render(output string, _ int) string {
 	return output + "\n"
 }
 
-func (*Transcript) isPlain(source string) bool {
+// IsRegexp implements Notation.
+func (*Transcript) IsRegexp(line string) bool { return strings.HasSuffix(line, parser.RegexpSuffix) }
+
+// IsPlain implements Notation.
+func (*Transcript) IsPlain(source string) bool {
 	return strings.IndexByte(source, '\r') < 0 && parser.IsPlain(source)
 }
 

@@ -55,18 +55,13 @@ func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "shout",
 		Short:         "Test command-line programs with transcripts",
+		Long:          introduction(),
 		Version:       version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("shout {{.Version}}\n")
 	root.SetFlagErrorFunc(explainFlag)
-	// The introduction is laid out only on request, since every start would pay for it.
-	showHelp := root.HelpFunc()
-	root.SetHelpFunc(func(cmd *cobra.Command, args []string) {
-		root.Long = introduction()
-		showHelp(cmd, args)
-	})
 	root.AddCommand(newTest(), newReview(), newShell(), newCheck(), newLSP(),
 		printer("example", "Print a short transcript that passes", example),
 		printer("version", "Print the version", "shout "+version+"\n"))

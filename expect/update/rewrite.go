@@ -70,7 +70,7 @@ func (r *rewriter) findOrphans(run *expect.Comparison) {
 		if len(r.orphans) == most {
 			return
 		}
-		if !mayHaveWildcard(want.Text) || !want.IsSingle() {
+		if r.notation.IsPlain(want.Text) || !want.IsSingle() {
 			continue
 		}
 		segments := r.notation.Read(want.Text)
@@ -79,9 +79,6 @@ func (r *rewriter) findOrphans(run *expect.Comparison) {
 		}
 	}
 }
-
-// mayHaveWildcard spares most lines a full reading. The last ")" may end a suffix that IsPlain does not know, such as "(glob)".
-func mayHaveWildcard(text string) bool { return !parser.IsPlain(text) || strings.HasSuffix(text, ")") }
 
 func isWildcard(s expect.Segment) bool { return s.Kind == expect.Wildcard }
 
@@ -163,7 +160,7 @@ func (r *rewriter) isOutput(text string) bool {
 // recognize cuts up a line of output, keeping the wildcards and placeholders of an expected line.
 func recognize(notation expect.Notation, old, actual, code string) []expect.Segment {
 	var kept []expect.Span
-	if mayHaveWildcard(old) {
+	if !notation.IsPlain(old) {
 		kept = vary.Keep(notation.Read(old), actual)
 	}
 	segments := notation.Recognize(actual, code, kept)

@@ -119,6 +119,11 @@ func (f *Format) Pieces(line string, notations parser.Notations) iter.Seq[parser
 	return notations.Pieces(line)
 }
 
+// IsOnePiece is a quick test that Pieces would give an expected line as one literal. It may say no to some that it would.
+func (f *Format) IsOnePiece(line string, notations parser.Notations) bool {
+	return f.pieces == nil && !notations.Stderr && !notations.Terminal && parser.IsPlain(line)
+}
+
 // Read returns the plan for the file at an absolute path, or the errors that stop it from running.
 func (f *Format) Read(path string, files *source.Files, settings *config.Settings) (*Plan, []parser.Problem) {
 	p := &Plan{Format: f, Path: path, Settings: settings, Shell: DefaultShell, Timeout: DefaultTimeout, Rows: []Row{{}}}
