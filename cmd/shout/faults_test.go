@@ -49,6 +49,24 @@ func TestSignalsCleanUp(t *testing.T) {
 	}
 }
 
+func TestAClosedOutputDoesNotKillTheServer(t *testing.T) {
+	t.Parallel()
+	const initialize = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"capabilities":{}}}`
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	_ = reader.Close()
+	cmd := newProject(t, nil).command("shout", "lsp")
+	cmd.Stdin = strings.NewReader(fmt.Sprintf("Content-Length: %d\r\n\r\n%s", len(initialize), initialize))
+	cmd.Stdout = writer
+	_ = cmd.Run()
+	_ = writer.Close()
+	if cmd.ProcessState.ExitCode() != 1 {
+		t.Errorf("it ended with %v, and not with status 1", cmd.ProcessState)
+	}
+}
+
 func TestInterruptsAtRandomMoments(t *testing.T) {
 	t.Parallel()
 	files := map[string]string{}

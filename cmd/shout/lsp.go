@@ -19,9 +19,10 @@ func newLSP() *cobra.Command {
 		RunE: func(*cobra.Command, []string) error {
 			ctx, stop := context.WithCancel(context.Background())
 			defer stop()
-			// Catching signals takes a tenth of the server's start, and nothing can run before its first answer.
+			// Catching signals takes a tenth of the server's start, so it is done meanwhile. Nothing can run before the first answer.
 			catchSignals := sync.OnceFunc(func() { context.AfterFunc(untilInterrupted(), stop) })
-			err := lsp.Serve(ctx, os.Stdin, stdoutThen(catchSignals), version)
+			go catchSignals()
+			err := lsp.Serve(ctx, os.Stdin, preparedStdout{catchSignals}, version)
 			if errors.Is(err, lsp.ErrNoShutdown) {
 				return failed // as the protocol asks
 			}
@@ -32,10 +33,10 @@ func newLSP() *cobra.Command {
 	return cmd
 }
 
-// stdoutThen is a function to call after each write to standard output.
-type stdoutThen func()
+// preparedStdout is standard output, with something to finish before each write.
+type preparedStdout struct{ prepare func() }
 
-func (then stdoutThen) Write(text []byte) (int, error) {
-	defer then()
+func (w preparedStdout) Write(text []byte) (int, error) {
+	w.prepare()
 	return os.Stdout.Write(text)
 }
