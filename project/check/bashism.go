@@ -15,8 +15,8 @@ import (
 
 var bashCommands = []string{"declare", "let", "mapfile", "popd", "pushd", "readarray", "shopt", "source", "typeset"}
 
-// bashSigns are in the code of every other node that bashWord knows.
-var bashSigns = []string{"[[", "((", "$'", "&>"}
+// bashSigns are texts without which bashWord finds nothing but bashCommands. The last is a line join, which can split any of them.
+var bashSigns = []string{"[[", "((", "$'", "&>", "\\\n"}
 
 // checkAsSh returns the first bashism in code, or else bash's error if neither shell accepts it.
 func checkAsSh(code string) (*codeWarning, error) {
