@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"shout/parser/lazy"
+	"shout/project/dialect"
 )
 
 var (
@@ -61,9 +62,11 @@ func (e *editor) resolve(dir string) string {
 func (e *editor) commands(prefix string) []string {
 	names := slices.Clone(e.console.Spec().Dialect.Builtins)
 	for _, dir := range filepath.SplitList(e.variables["PATH"]) {
-		names = append(names, namesIn(e.resolve(dir), prefix)...)
+		for _, name := range dialect.Programs(e.resolve(dir), prefix) {
+			names = append(names, name)
+		}
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, prefix) || strings.HasSuffix(name, "/") })
+	names = slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, prefix) })
 	slices.Sort(names)
 	return slices.Compact(names)
 }
