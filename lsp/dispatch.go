@@ -26,7 +26,8 @@ type requestKey struct{}
 
 // handle runs handlers in the order of their messages. Each runs alone until it returns or steps aside.
 func (s *server) handle(wire context.Context, req *jsonrpc2.Request) (result any, err error) {
-	if !s.tasks.add() {
+	added := s.tasks.add()
+	if !added {
 		return nil, nil // the connection is ending, and nobody waits for new work
 	}
 	defer s.tasks.running.Done()

@@ -99,7 +99,8 @@ func (s *suite) runBefore(ctx context.Context, project *config.Settings) bool {
 func (s *suite) runAfter(ctx context.Context, project *config.Settings) {
 	ctx, cancel := outlastInterrupt(ctx, 0)
 	defer cancel()
-	if output, err := s.runHook(ctx, project, "after", project.After); err != nil {
+	output, err := s.runHook(ctx, project, "after", project.After)
+	if err != nil {
 		name := source.Name(s.options.Dir, project.File)
 		s.emit(&event.Warning{Message: fmt.Sprintf("%s:%d: after %v", name, project.Line("after"), err), Output: output})
 	}

@@ -79,7 +79,8 @@ func (i *inspection) runTask(ctx context.Context, t *task) (over bool, err error
 			return true, err
 		}
 	}
-	if result := in.checkReady(ctx); result != nil {
+	result := in.runRequirements(ctx)
+	if result != nil {
 		result.WholeFile = true
 		i.report(in, result)
 		return true, errNotReached
@@ -102,7 +103,8 @@ func (i *inspection) report(in *instance, result *event.Result) {
 
 // runToStop reports whether this is the instance to stop in.
 func (i *inspection) runToStop(ctx context.Context, in *instance) (Stop, bool) {
-	if failure := in.setUp(ctx); failure != nil {
+	failure := in.setUp(ctx)
+	if failure != nil {
 		failure.WholeFile = true
 		i.report(in, failure)
 		return Stop{Step: failure.Step, Failure: failure}, true
@@ -134,7 +136,8 @@ func (i *inspection) prompt(ctx context.Context, in *instance, stop Stop) error 
 	stop.Case = in.task.sequence.Case
 	stop.NewShell = !in.session().Alive()
 	if stop.NewShell {
-		if problem := in.restartShell(ctx); problem != nil {
+		problem := in.restartShell(ctx)
+		if problem != nil {
 			return errors.New(problem.Message)
 		}
 	}

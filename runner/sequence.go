@@ -12,7 +12,8 @@ import (
 
 // run runs the instance from its requirements to its teardowns, and ends its processes.
 func (in *instance) run(ctx context.Context, r *recorder) {
-	if stop := in.checkReady(ctx); stop != nil {
+	stop := in.runRequirements(ctx)
+	if stop != nil {
 		r.wholeFile(stop)
 	} else {
 		complete := in.runCommands(ctx, r)
@@ -45,8 +46,8 @@ func (s *suite) skipped(step *plan.Step, reason string) *event.Result {
 	return &event.Result{Verdict: event.Skipped, Step: step, Reason: reason}
 }
 
-// checkReady runs the requirements. It returns the verdict on the file if nothing more is to run, not even a teardown.
-func (in *instance) checkReady(ctx context.Context) *event.Result {
+// runRequirements returns the verdict on the file if nothing more is to run, not even a teardown.
+func (in *instance) runRequirements(ctx context.Context) *event.Result {
 	if in.problem == nil {
 		in.problem = in.checkMocks(ctx)
 	}

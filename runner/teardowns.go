@@ -51,7 +51,8 @@ func (in *instance) runTeardown(ctx context.Context, step *plan.Step, complete b
 	ctx, cancel := outlastInterrupt(ctx, in.plan.TimeoutOf(step))
 	defer cancel()
 	if !in.session().Alive() {
-		if problem := in.restartShell(ctx); problem != nil {
+		problem := in.restartShell(ctx)
+		if problem != nil {
 			return nil, errors.New(problem.Message)
 		}
 	}
@@ -68,10 +69,11 @@ func (in *instance) runTeardown(ctx context.Context, step *plan.Step, complete b
 func (in *instance) restartShell(ctx context.Context) *parser.Problem {
 	_ = os.MkdirAll(in.box.Dir, 0o700) // the test may have removed it; a failure shows next
 	in.guard.NewShell()
-	if problem := in.startShell(); problem != nil {
+	problem := in.startShell()
+	if problem != nil {
 		return problem
 	}
-	problem := in.checkMocks(ctx)
+	problem = in.checkMocks(ctx)
 	if problem != nil {
 		in.session().Close()
 		in.sessions = in.sessions[:len(in.sessions)-1]

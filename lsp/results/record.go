@@ -114,8 +114,8 @@ func (s *Set) Keep(earlier *Set) {
 		if e := earlier.Of(b); e != nil {
 			kept := *e
 			kept.item = i
-			// This set knows only the text that runs now, so it cannot tell when an undo would make a
-			// stale result fresh. Nor does it keep a failed setup, which left a pass without one of its rows.
+			// A result that is stale stays so, because this set lacks the old text that an undo could bring back.
+			// So does a pass from a run in which a row's setup failed, because this set does not keep that failure.
 			kept.outdated = earlier.Stale(e) || s.Stale(&kept) || e.Verdict == event.Passed && earlier.hasFailedAsWhole()
 			kept.sharedFailures = s.keepSharedFailures(earlier, e)
 			s.put(&kept)

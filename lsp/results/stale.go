@@ -21,7 +21,7 @@ type gap struct {
 	commands int
 	// depth is that of the outermost heading on either side.
 	depth int
-	// These are set if they hold for either side.
+	// startsWithCommand and endsWithMark are set if the new blocks do that, or the old items did.
 	startsWithCommand, endsWithMark bool
 }
 

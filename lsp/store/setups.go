@@ -66,8 +66,8 @@ func (s *Store) classify() {
 // usedBy returns what a transcript or a shout.toml that names a file as a setup file says,
 // or nil if none does. The file itself names ownSetups.
 func (s *Store) usedBy(realPath string, ownSetups []string, settings *config.Settings) *discover.Uses {
-	// A setup file may have thousands of users, and one is enough. Those that are open count
-	// by their buffers instead, so looking at one more than are open finds a closed one if there is any.
+	// A setup file may have thousands of users on disk, and one is enough. An open one is passed over, since
+	// its buffer counts instead. So the list is cut to the number of open documents, plus one.
 	onDisk := s.users[realPath]
 	onDisk = onDisk[:min(len(onDisk), len(s.open)+1)]
 	for _, user := range usersOf(realPath, onDisk, s.openUsers()) {

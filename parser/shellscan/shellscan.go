@@ -3,6 +3,9 @@
 // It builds no tree and rejects nothing. It reads each line once, and asks for
 // another only when a shell would. A shell stops waiting at a syntax error, so
 // an error counts as the end: when in doubt, the next line is not a command.
+//
+// mvdan.cc/sh cannot do this job: it does not report an open heredoc or a final
+// backslash as incomplete, and it rejects some valid shell.
 package shellscan
 
 import "strings"

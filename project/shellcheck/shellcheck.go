@@ -1,5 +1,5 @@
 // Package shellcheck gives a transcript's commands to ShellCheck, and brings its findings back to their lines.
-// It is the one package under project that starts a process, and that is never one of the project's.
+// It starts only ShellCheck, and never a command of the project's.
 package shellcheck
 
 import (

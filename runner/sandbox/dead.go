@@ -87,7 +87,10 @@ func lockIfDead(id, path string) (run *runDir, dead bool) {
 	}
 	var info unix.Stat_t
 	wasLocked := unix.Fstat(lock, &info) == nil && info.Size > 0
-	if !wasLocked || unix.Flock(lock, unix.LOCK_EX|unix.LOCK_NB) != nil {
+	if wasLocked {
+		err = unix.Flock(lock, unix.LOCK_EX|unix.LOCK_NB)
+	}
+	if !wasLocked || err != nil {
 		_ = unix.Close(lock)
 		return nil, false
 	}

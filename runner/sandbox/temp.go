@@ -1,10 +1,6 @@
 package sandbox
 
-import (
-	"os"
-
-	"golang.org/x/sys/unix"
-)
+import "os"
 
 // tempPrefix is short because programs put sockets in $TMPDIR, and a socket's path may have about 100 bytes.
 const tempPrefix = "tmp-"
@@ -14,7 +10,8 @@ func (a *Area) takeTemp(boxDir string) (string, error) {
 	if a.keep {
 		return a.keptTemp(boxDir)
 	}
-	if dir, ok := a.takeSpare(); ok {
+	dir, ok := a.takeSpare()
+	if ok {
 		return dir, nil
 	}
 	return a.newDir(tempPrefix)
@@ -53,7 +50,7 @@ func (a *Area) giveBackTemp(dir string) error {
 	}
 	// Under a new name, it is out of reach of any process that the last test left.
 	renamed := a.nextPath(tempPrefix, a.run.id)
-	if err := unix.Rename(dir, renamed); err != nil {
+	if err := os.Rename(dir, renamed); err != nil {
 		return Remove(dir)
 	}
 	if len(namesIn(renamed)) > 0 {

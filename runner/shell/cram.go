@@ -87,12 +87,7 @@ func (s *cramSession) start(spec Spec) error {
 // markedScript returns the commands, each between two lines that echo a marker.
 func (s *cramSession) markedScript() []byte {
 	echo := "echo " + s.marker + " "
-	size := 0
-	for _, code := range s.script {
-		size += len(echo) + len("500000 $?\n") + len(code) + 1
-	}
 	var text bytes.Buffer
-	text.Grow(size)
 	for i, code := range s.script {
 		text.WriteString(echo)
 		text.WriteString(strconv.Itoa(i))
@@ -134,7 +129,10 @@ func (s *cramSession) exchange(ctx context.Context, clock timer, atEnd bool) (bo
 	if s.input >= 0 && fds[0].Revents != 0 {
 		s.feed()
 	}
-	return atEnd || s.output.readFrom(s.pipe), nil
+	if !atEnd {
+		atEnd = s.output.readFrom(s.pipe)
+	}
+	return atEnd, nil
 }
 
 func (s *cramSession) Alive() bool {

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"shout/parser/shellscan"
 	"shout/project/environ"
@@ -88,34 +87,20 @@ var (
 )
 
 func (p *posix) launch(c *channel, _ *environ.Env) []string {
-	loop := fmt.Sprintf(p.loop(), shellscan.Quote(c.scriptPath), shellscan.Quote(c.reportsPath), shellscan.Quote(c.ordersPath))
-	return []string{"-c", loop}
-}
-
-// posixLoops holds the result of loop for each shell that has been started.
-var posixLoops sync.Map
-
-// loop returns the driver, as a format for the paths of a channel's script, reports and orders.
-func (p *posix) loop() string {
-	if loop, ok := posixLoops.Load(p); ok {
-		return loop.(string)
-	}
 	loop := strings.NewReplacer(
-		"%", "%%",
 		"BUILTIN", p.builtin,
 		"OUTER", p.outerEval,
 		"PREPARE", p.prepare,
 		"VERSIONS", p.save(versionVariables),
-		"LOAD", fmt.Sprintf(p.load, "%[1]s"),
-		"REPORTS", "%[2]s",
-		"ORDERS", "%[3]s",
+		"LOAD", fmt.Sprintf(p.load, shellscan.Quote(c.scriptPath)),
+		"REPORTS", shellscan.Quote(c.reportsPath),
+		"ORDERS", shellscan.Quote(c.ordersPath),
 		"RUNNER", strconv.Itoa(os.Getpid()),
 		"SEPARATOR", separator,
 		"TERMINATOR", terminator,
 		"ESCAPED", escaped,
 	).Replace(oneLine(posixDriver))
-	posixLoops.Store(p, loop)
-	return loop
+	return []string{"-c", loop}
 }
 
 func (p *posix) refine(versions map[string]string) driver {

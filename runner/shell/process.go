@@ -162,7 +162,8 @@ func (p *process) endAll(drain func()) {
 	if p.hasExited() && !errors.Is(unix.Kill(p.pid, 0), unix.ESRCH) {
 		return
 	}
-	if proc.End(p.pid, drain) {
+	allEnded := proc.End(p.pid, drain)
+	if allEnded {
 		<-p.exited
 	}
 }

@@ -16,7 +16,8 @@ func (s *lockstep) runForeground(ctx context.Context, clock timer, t turn) (repo
 	if err != nil && !errors.Is(err, ErrCutShort) {
 		return r, err
 	}
-	if waitErr := s.awaitFilters(ctx, clock); waitErr != nil {
+	waitErr := s.awaitFilters(ctx, clock)
+	if waitErr != nil {
 		return r, waitErr
 	}
 	return r, err
