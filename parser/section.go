@@ -57,12 +57,9 @@ func (f *File) Target(line int) (from, to int, ok bool) {
 	if index < 0 || line > f.End().Line {
 		return 0, 0, false
 	}
-	if f.Block(index).Kind == Heading {
-		for _, section := range f.Sections() {
-			if section.Line == line {
-				return section.Line, section.End, section.Commands > 0
-			}
-		}
+	if b := f.Block(index); b.Kind == Heading && f.LineOf(b) == line {
+		end, hasCommand := f.sectionEnd(index)
+		return line, end, hasCommand
 	}
 	index = f.CommandAt(index)
 	if index < 0 {
@@ -70,4 +67,19 @@ func (f *File) Target(line int) (from, to int, ok bool) {
 	}
 	from = f.LineOf(f.Block(index))
 	return from, from + 1, true
+}
+
+// sectionEnd returns the line after the section whose heading has an index, and whether the section has a command.
+func (f *File) sectionEnd(index int) (end int, hasCommand bool) {
+	_, depth := f.Block(index).Title()
+	for _, b := range f.Blocks(index + 1) {
+		hasCommand = hasCommand || b.Kind == Command
+		if b.Kind != Heading {
+			continue
+		}
+		if _, next := b.Title(); next <= depth {
+			return f.LineOf(b), hasCommand
+		}
+	}
+	return f.height, hasCommand
 }
