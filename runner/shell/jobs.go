@@ -132,14 +132,17 @@ func (s *lockstep) shellDescriptors(ctx context.Context, clock timer) ([]proc.De
 	orders := proc.FileOf(s.channel.orders)
 	for pause := shortestPause; ; pause = min(2*pause, longestPause) {
 		// Just after a report, the driver's own redirections are still in place.
-		stdin, _ := proc.Describe(shell, 0)
+		stdin, isShown := proc.Describe(shell, 0)
 		atRest := stdin.File == orders || !s.driver.waitsOnStdin()
-		held, err := proc.Descriptors(shell)
-		if err != nil || len(held) == 0 || !s.survivors.knowsShell {
-			return nil, errHidden
-		}
-		if atRest {
-			return slices.DeleteFunc(held, func(d proc.Descriptor) bool { return d.Number == 0 || d.Number == bashTerminal }), nil
+		// Until then, a list is needed only to tell a hidden shell from one without a standard input.
+		if atRest || !isShown || !s.survivors.knowsShell {
+			held, err := proc.Descriptors(shell)
+			if err != nil || len(held) == 0 || !s.survivors.knowsShell {
+				return nil, errHidden
+			}
+			if atRest {
+				return slices.DeleteFunc(held, func(d proc.Descriptor) bool { return d.Number == 0 || d.Number == bashTerminal }), nil
+			}
 		}
 		if _, err := s.wait(ctx, clock, pause, nil); err != nil {
 			return nil, err
