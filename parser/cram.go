@@ -3,6 +3,7 @@ package parser
 import (
 	"errors"
 	"iter"
+	"math"
 	"strings"
 )
 
@@ -78,7 +79,11 @@ func (c Cram) readBlock(s *scanner, b *Block) {
 	} else {
 		s.takeRun(b, kindOf, func(n int, line string) { c.checkLine(s, n, line) })
 	}
-	if b.Kind != Prose {
+	switch {
+	case b.Kind == Prose:
+	case s.height == 1 && strings.HasSuffix(s.taken(), "\n") && len(c.Indent) <= math.MaxUint8:
+		b.indent = uint8(len(c.Indent))
+	default:
 		b.inset = c.withoutIndent(s.taken(), s.height)
 	}
 }
