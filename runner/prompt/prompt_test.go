@@ -176,7 +176,7 @@ func TestTheShellIsTheTests(t *testing.T) {
 		u.enter("echo was $?\r", "was 3\n")
 		u.enter("for i in 1 2\rdo echo n$i\rdone\r", "> ", "> ", "n1\nn2\n")
 		u.enter("ls my\t| tr m M\r", `my\ notes `, "My notes\n")
-		u.enter("mkdir b; echo 'echo ran-it' | tee b/zq-text >b/zq-tool; chmod +x b/zq-tool; PATH=b:$PATH\r")
+		u.enter("mkdir b; echo 'echo ran-it' | tee b/zq-text >b/zq-tool; chmod +x b/zq-tool; ln -s . b/zq-to-dir; PATH=b:$PATH\r")
 		u.enter("zq-t\t\r", "ran-it\n")
 		u.enter("dropped\x03", "^C\n")
 		u.enter("echo a$V\recho b$V\r", "akept\n", "bkept\n")
