@@ -96,10 +96,13 @@ func (s *search) descend(ctx context.Context, dir string, sc scope) {
 		s.add(unreadable)
 	}
 	if !sc.excluded && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == config.FileName }) {
+		hadIncludes := len(sc.include) > 0
 		sc = sc.with(s.enter(dir))
-		// Its includes may make more of the entries matter.
-		if all, err := source.List(dir, sc.mayMatter); err == nil {
-			entries = all
+		// The first list left out the files that only an include can find.
+		if !hadIncludes && len(sc.include) > 0 {
+			if all, err := source.List(dir, sc.mayMatter); err == nil {
+				entries = all
+			}
 		}
 	}
 	for _, entry := range entries {
