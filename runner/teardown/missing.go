@@ -104,13 +104,13 @@ func (g *Guard) startValue(name string) string {
 // findMissing asks the shell for its variables, and returns those that are missing.
 func (g *Guard) findMissing(ctx context.Context, session shell.Session, teardown usage, complete bool) (map[string]reason, error) {
 	names := slices.Collect(maps.Keys(g.histories))
-	// suspects are those that the teardown cannot do without, and a script that shout could not read was perhaps to set.
-	suspects := map[string]bool{}
+	// needed are those that the teardown cannot do without, and a script that shout could not read was perhaps to set.
+	needed := map[string]bool{}
 	for _, r := range teardown.reads {
 		if g.rule.summary().sourcesUnknown && !r.hasDefault && !r.isSetFirst && !r.isInFunction {
-			suspects[r.name] = true
+			needed[r.name] = true
 		}
-		if !complete || suspects[r.name] {
+		if !complete || needed[r.name] {
 			names = append(names, r.name)
 		}
 	}
@@ -123,11 +123,11 @@ func (g *Guard) findMissing(ctx context.Context, session shell.Session, teardown
 	missing := map[string]reason{}
 	for _, name := range names {
 		value, isSet := values[name]
-		if cause := g.histories[name].suspectElement(value); cause != "" && g.isArray(name) {
-			g.markDerived(name, value, cause)
+		if g.isArray(name) {
+			g.judgeElements(name, value)
 		}
 		why := g.judge(name, value, isSet)
-		if _, isKnown := g.histories[name]; !isKnown && suspects[name] && isSet && value == "" {
+		if _, isKnown := g.histories[name]; !isKnown && needed[name] && isSet && value == "" {
 			why = empty
 		}
 		// A script may leave many settings unset on purpose, such as PYTHONHOME, and no value is harmless for those.

@@ -27,7 +27,7 @@ const maxSuspects = 32
 // traceSuspects notes what an assignment may have made, and judges one that read an earlier suspect.
 func (g *Guard) traceSuspects(a assignment, command usage, values map[string]string) {
 	r := a.value.recipe
-	found := g.inheritedSuspects(r, command, values)
+	found := g.suspectsPassedOn(r, command, values)
 	for _, s := range found {
 		if strings.Contains(s.text, "/") && s.fits(values[a.name]) {
 			g.markDerived(a.name, values[a.name], s.cause)
@@ -52,8 +52,8 @@ func (g *Guard) traceSuspects(a assignment, command usage, values map[string]str
 	g.histories[a.name] = h
 }
 
-// inheritedSuspects returns what a recipe gave if a variable in it held one of its suspects.
-func (g *Guard) inheritedSuspects(r *recipe, command usage, values map[string]string) []suspect {
+// suspectsPassedOn returns what a recipe gave if a variable in it held one of its suspects.
+func (g *Guard) suspectsPassedOn(r *recipe, command usage, values map[string]string) []suspect {
 	var found []suspect
 	for i, p := range r.pieces {
 		// A variable that the command leaves alone still has the value that was read.
@@ -74,15 +74,15 @@ func (g *Guard) inheritedSuspects(r *recipe, command usage, values map[string]st
 	return found
 }
 
-// suspectElement returns the cause of the first suspect that is among an array's elements, or "".
-func (h history) suspectElement(joined string) string {
+// judgeElements marks an array as derived if one of its suspects is among its elements.
+func (g *Guard) judgeElements(name, joined string) {
 	// The shell joins them with the first character of IFS.
 	spaced := strings.NewReplacer("\n", " ", "\t", " ", ":", " ", ",", " ").Replace
 	elements := " " + spaced(joined) + " "
-	for _, s := range h.suspects {
+	for _, s := range g.histories[name].suspects {
 		if strings.Contains(elements, " "+spaced(s.text)+" ") {
-			return s.cause
+			g.markDerived(name, joined, s.cause)
+			return
 		}
 	}
-	return ""
 }
