@@ -132,18 +132,20 @@ func (t *tokenizer) addLine(b *parser.Block, line parser.Fragment, hasCode bool)
 	}
 }
 
-// plainCommand returns the one token of a command that is only words. That takes a fifth off a file of those.
+// plainCommand returns the one token of a command that is only words, so that most commands need no role for each byte.
 func (t *tokenizer) plainCommand(b *parser.Block) (word Token, isPlain bool) {
 	if b.Kind != parser.Command || b.Height() > 1 {
 		return word, false
 	}
 	for line := range b.CodeLines() {
+		if isPlain = shellcode.IsPlain(line.Text); !isPlain {
+			break
+		}
 		start, end := shellscan.FirstWord(line.Text)
 		word = Token{From: line.Col + start, To: line.Col + end, Kind: programToken}
 		if _, isMacro := t.checker.Header.Macro(line.Text); isMacro {
 			word.Kind = macroToken
 		}
-		isPlain = shellcode.IsPlain(line.Text)
 	}
 	return word, isPlain
 }
@@ -199,15 +201,11 @@ func (t *tokenizer) addOutput(line parser.Fragment) {
 			return
 		}
 	}
-	// Not cutting up such lines halves the time for a file of long outputs.
+	// Not cutting up a line that is all literal text halves the time for a file of long outputs.
 	if t.checker.Format.IsOnePiece(line.Text, t.checker.Header.Notations) {
 		t.add(line.Span(0, len(line.Text)), pieceTokens[parser.Literal])
 		return
 	}
-	t.addPieces(line)
-}
-
-func (t *tokenizer) addPieces(line parser.Fragment) {
 	for piece := range t.checker.Format.Pieces(line.Text, t.checker.Header.Notations) {
 		t.add(line.Span(piece.Start, piece.End), pieceTokens[piece.Kind])
 	}

@@ -86,16 +86,14 @@ func (s *cramSession) start(spec Spec) error {
 
 // markedScript returns the commands, each between two lines that echo a marker.
 func (s *cramSession) markedScript() []byte {
-	echo := "echo " + s.marker + " "
 	var text bytes.Buffer
+	mark := func(index int) { text.WriteString("echo " + s.marker + " " + strconv.Itoa(index) + " $?\n") }
 	for i, code := range s.script {
-		text.WriteString(echo)
-		text.WriteString(strconv.Itoa(i))
-		text.WriteString(" $?\n")
+		mark(i)
 		text.WriteString(code)
 		text.WriteByte('\n')
 	}
-	text.WriteString(echo + strconv.Itoa(len(s.script)) + " $?\n")
+	mark(len(s.script))
 	return text.Bytes()
 }
 

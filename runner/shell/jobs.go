@@ -128,6 +128,9 @@ var errHidden = errors.New("the shell's descriptors are hidden")
 // shellDescriptors returns what the shell has open between commands, less its standard input. The
 // system is asked, because the shell could test only some of them, and on macOS not reliably.
 func (s *lockstep) shellDescriptors(ctx context.Context, clock timer) ([]proc.Descriptor, error) {
+	if !s.survivors.knowsShell {
+		return nil, errHidden
+	}
 	shell := s.survivors.shell
 	orders := proc.FileOf(s.channel.orders)
 	for pause := shortestPause; ; pause = min(2*pause, longestPause) {
@@ -135,9 +138,9 @@ func (s *lockstep) shellDescriptors(ctx context.Context, clock timer) ([]proc.De
 		stdin, isShown := proc.Describe(shell, 0)
 		atRest := stdin.File == orders || !s.driver.waitsOnStdin()
 		// Until then, a list is needed only to tell a hidden shell from one without a standard input.
-		if atRest || !isShown || !s.survivors.knowsShell {
+		if atRest || !isShown {
 			held, err := proc.Descriptors(shell)
-			if err != nil || len(held) == 0 || !s.survivors.knowsShell {
+			if err != nil || len(held) == 0 {
 				return nil, errHidden
 			}
 			if atRest {
