@@ -17,6 +17,7 @@ func postponeGC() {
 	})
 }
 
+// restoreGCOnceLarge goes back to the usual percent as soon as the postponed collection would come after more than 24 MB.
 func restoreGCOnceLarge(percent int) {
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)

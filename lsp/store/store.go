@@ -163,8 +163,8 @@ func byName[V any](values map[string]V, path string) (V, bool) {
 	return value, ok
 }
 
-// mayHaveOtherName spares a keystroke a system call for each folder above each of its setup files,
-// which is a tenth of its time. Resolving a path changes its last part only if that is a link.
+// mayHaveOtherName reports whether a file may be in values under another path. Unless the file is itself a link,
+// that path ends in the same name. Not resolving the paths of other files takes a tenth off a keystroke.
 func mayHaveOtherName[V any](values map[string]V, path string) bool {
 	name := filepath.Base(path)
 	for other := range values {

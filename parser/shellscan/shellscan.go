@@ -74,6 +74,7 @@ func FirstWord(code string) (start, end int) {
 	for start < len(code) && (code[start] == ' ' || code[start] == '\t') {
 		start++
 	}
+	// Parentheses stay in the word, so that name() is not taken for a call of name.
 	end = start
 	for end < len(code) && (!endsWord(code[end]) || code[end] == '(' || code[end] == ')') {
 		end++

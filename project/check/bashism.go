@@ -15,13 +15,14 @@ import (
 
 var bashCommands = []string{"declare", "let", "mapfile", "popd", "pushd", "readarray", "shopt", "source", "typeset"}
 
-// bashSigns are texts without which bashWord finds nothing but bashCommands. The last is a line join, which can split any of them.
+// Whatever bashWord reports holds one of bashSigns or bashCommands, so a new case there needs a sign here.
+// The last sign is a line join, which can split any of the others.
 var bashSigns = []string{"[[", "((", "$'", "&>", "\\\n"}
 
 // checkAsSh returns the first bashism in code, or else bash's error if neither shell accepts it.
 func checkAsSh(code string) (*codeWarning, error) {
 	_, posixErr := shellcode.ParseAs(code, syntax.LangPOSIX)
-	// Most code needs no second parse, which takes a third off checking it.
+	// Code that sh accepts, and that has no sign of bash, needs no second parse.
 	isInCode := func(text string) bool { return strings.Contains(code, text) }
 	if posixErr == nil && !slices.ContainsFunc(bashSigns, isInCode) && !slices.ContainsFunc(bashCommands, isInCode) {
 		return nil, nil

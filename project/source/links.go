@@ -16,10 +16,11 @@ func Real(path string) string {
 	return path
 }
 
-// RealDirs is Real for many files, by the real path of each directory. It takes a third off searching 5,000 that name a setup file.
+// RealDirs remembers the real path of each directory, so that its files need not resolve it again.
+// That takes a third off searching 5,000 transcripts that name a setup file.
 type RealDirs map[string]string
 
-// Real is the package's Real, for a clean path.
+// Real returns a clean path without symlinks, as far as it exists.
 func (known RealDirs) Real(path string) string {
 	if IsLink(path) {
 		return Real(path)
