@@ -40,6 +40,12 @@ func (r *recipe) join(assigned, ownValue string, values map[string]string) strin
 	return text.String()
 }
 
+// wholes returns those of a recipe and its elements whose text can be worked out in full from other variables.
+func (r *recipe) wholes(assigned string) []*recipe {
+	all := append([]*recipe{r}, r.elements...)
+	return slices.DeleteFunc(all, func(r *recipe) bool { return r.isPartial || slices.Contains(r.sources, assigned) })
+}
+
 // showsAddition reports whether a variable has at one end what the recipe adds to its old value.
 func (r *recipe) showsAddition(assigned string, values map[string]string) bool {
 	const old = "\x00"

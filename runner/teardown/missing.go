@@ -61,6 +61,8 @@ type history struct {
 	suspects []suspect
 }
 
+func (h history) isMeantEmpty() bool { return h.hasEmptyLiteral && !h.mayHaveFailed }
+
 // recordOwn records the variables of @env and @each, which every shell starts with.
 func (g *Guard) recordOwn() {
 	for _, variable := range g.instance.Own {
@@ -141,13 +143,12 @@ func (g *Guard) findMissing(ctx context.Context, session shell.Session, teardown
 
 func (g *Guard) judge(name, value string, isSet bool) reason {
 	h, isKnown := g.histories[name]
-	isMeantEmpty := h.hasEmptyLiteral && !h.mayHaveFailed
 	switch {
 	case !isKnown && !isSet:
 		return unsetAndUnknown
 	case !isKnown:
 		return notMissing
-	case value == "" && isMeantEmpty && (isSet || g.rule.summary().emptyLooksUnset[name]):
+	case value == "" && h.isMeantEmpty() && (isSet || g.rule.summary().emptyLooksUnset[name]):
 		return notMissing
 	case !isSet:
 		return unset

@@ -1,6 +1,7 @@
 package teardown
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -27,16 +28,13 @@ const maxSuspects = 32
 // traceSuspects notes what an assignment may have made, and judges one that read an earlier suspect.
 func (g *Guard) traceSuspects(a assignment, command usage, values map[string]string) {
 	r := a.value.recipe
-	found := g.suspectsPassedOn(r, command, values)
+	found := slices.Concat(g.suspectsPassedOn(r, command, values), g.suspectsMadeEarly(a, command, values))
 	for _, s := range found {
 		if strings.Contains(s.text, "/") && s.fits(values[a.name]) {
 			g.markDerived(a.name, values[a.name], s.cause)
 		}
 	}
-	for _, whole := range append([]*recipe{r}, r.elements...) {
-		if whole.isPartial || slices.Contains(whole.sources, a.name) {
-			continue
-		}
+	for _, whole := range r.wholes(a.name) {
 		if cause := g.missingSource(a.name, whole, values); cause != "" {
 			found = append(found, suspect{text: whole.join(a.name, "", values), cause: cause})
 		}
@@ -70,6 +68,25 @@ func (g *Guard) suspectsPassedOn(r *recipe, command usage, values map[string]str
 			}
 			found = append(found, suspect{text: text, isStart: s.isStart || hasMore || r.isPartial, cause: s.cause})
 		}
+	}
+	return found
+}
+
+// suspectsMadeEarly returns what an assignment gave if it read an empty variable that the command went on to set, as in OUT=$WORK/a; WORK=x.
+func (g *Guard) suspectsMadeEarly(a assignment, command usage, values map[string]string) []suspect {
+	var found []suspect
+	for _, whole := range a.value.recipe.wholes(a.name) {
+		setLater := slices.DeleteFunc(slices.Clone(whole.sources), func(name string) bool {
+			return !command.assignsAfter(a, name) || !g.canBeMissing(name) || g.histories[name].isMeantEmpty()
+		})
+		if len(setLater) == 0 {
+			continue
+		}
+		before := maps.Clone(values)
+		for _, name := range setLater {
+			delete(before, name)
+		}
+		found = append(found, suspect{text: whole.join(a.name, "", before), cause: g.rule.language.display(setLater[0]) + ", which was empty"})
 	}
 	return found
 }

@@ -120,6 +120,16 @@ var derivedExamples = map[string]example{
 		teardowns: "echo $A\necho $B\necho $C",
 		want:      "$A" + fromEmptyW + "\n$B" + fromEmptyW + "\n/data",
 	},
+	"made from one that is set only afterwards": {
+		commands:  "A=$W/a; W=w\nX=$(false)\nB=$X/b; B=$B/c; X=x\nY=/y; C=$Y/c; Y=/z\nF=; D=$F/d; F=f\nT=/tmp/t; U=$T/tmp; E=$U/$W",
+		teardowns: "echo $A\necho $B\necho $C $D $E",
+		want:      "$A was made from $W, which was empty\n$B was made from $X, which was empty\n/y/c /d /tmp/t/tmp/w",
+	},
+	"made from several that are set only afterwards": {
+		commands:  "A=$W/$V; W=w; V=v\nY=y; B=$X/$Y; X=x",
+		teardowns: "echo $A\necho $B",
+		want:      "$A was made from $W, which was empty\n$B was made from $X, which was empty",
+	},
 	"steps after a branch not taken": {
 		commands: "W=$(false)\nif false; then A=$W/a; else A=/about; fi; A=$A/b; B=$A/$(echo c)\n" +
 			"if false; then C=$W/tmp; else C=/tmp/c; fi; D=$C\nE=$C/$(echo e)",
@@ -168,6 +178,11 @@ var arrayExamples = map[string]example{
 			"C=(\"$W/c\")\nC[2]=x\nif false; then D=(\"$W/d\"); else D=(/data/d /done); fi\nIFS=:",
 		teardowns: "echo \"${A[@]}\"\necho \"${B[@]}\"\necho \"${C[@]}\"\necho \"${D[@]}\"",
 		want:      "$A" + fromEmptyW + "\n$B" + fromEmptyW + "\n$C" + fromEmptyW + "\n/data/d /done",
+	},
+	"an array made from one that is set only afterwards": {
+		commands:  "A=(x \"$W/a\"); W=w\nY=/y; B=(\"$Y/b\"); Y=/z",
+		teardowns: "echo \"${A[@]}\"\necho \"${B[@]}\"",
+		want:      "$A was made from $W, which was empty\n/y/b",
 	},
 	"an array made from a missing one": {
 		commands:  "W=$(false); G=g\na=(-v \"$W/a\"); b=(b) c=($G/c); b+=(\"$W/b\")\nd=($W/d)\nd=(d)",

@@ -99,6 +99,12 @@ func (u usage) assigns(name string) bool {
 	return slices.ContainsFunc(u.assignments, func(a assignment) bool { return a.name == name })
 }
 
+// assignsAfter reports whether an assignment to a variable follows another assignment.
+func (u usage) assignsAfter(earlier assignment, name string) bool {
+	at := slices.Index(u.assignments, earlier)
+	return at >= 0 && usage{assignments: u.assignments[at+1:]}.assigns(name)
+}
+
 // changes is assigns, and also true of a variable that is only added to.
 func (u usage) changes(name string) bool {
 	return u.assigns(name) || slices.ContainsFunc(u.extensions, func(a assignment) bool { return a.name == name })
